@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# What users type reaches the scripts through the environment, and make expands none of it.
+USER_TEXT := CPU CMD KERNEL PERF SMP T BENCH JOBS KERNEL_SRC QEMU_SRC
+$(foreach name,$(USER_TEXT),$(eval override export $(name) := $$(value $(name))))
+MAKEOVERRIDES :=
+
+# Each step uses every core by itself.
+.NOTPARALLEL:
+.SILENT:
+.PHONY: all run shell test kunit bench check tree export clean help packages \
+	linux-tree qemu-tree kernel perf qemu runner selftests programs stock
+
+all: qemu kernel perf runner ## build QEMU, the patched kernel and perf
+
+run: all ## run CMD='...' in a guest, or without it a demonstration
+	scripts/run demo
+
+shell: all ## open a shell in a guest
+	scripts/run shell
+
+test: all stock selftests programs ## run the tests, or those that T='NAME...' names
+	set -f; tests/run $$T
+
+kunit: all ## run the series' KUnit suites
+	tests/run kunit
+
+bench: all stock selftests programs ## run the benchmark that BENCH= names
+	scripts/bench
+
+check: kernel qemu-tree ## run checkpatch, shellcheck and sparse
+	scripts/install-packages check
+	scripts/check
+
+tree: linux-tree qemu-tree ## assemble build/linux and build/qemu, with one commit per patch
+
+export: ## write the commits of those trees back to this repository
+	scripts/export linux
+	scripts/export qemu
+
+stock: packages ## build the unpatched kernel and perf
+	scripts/build stock
+
+clean: ## remove build/, but for work that is not exported
+	scripts/clean
+
+help: ## show this
+	sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | awk -F '\t' '{ printf "make %-8s%s\n", $$1, $$2 }'
+	echo
+	echo 'Parts of a build:   make kernel, perf, qemu, runner, selftests, programs'
+	echo 'For run and shell:  CPU=NAME  SMP=N  KERNEL=stock|PATH  PERF=stock|PATH'
+	echo 'For every build:    KERNEL_SRC=TREE|URL[#REF]  QEMU_SRC=TREE|URL[#REF]  JOBS=N'
+
+packages:
+	scripts/install-packages build
+
+linux-tree qemu-tree: %-tree: packages
+	scripts/assemble $*
+
+kernel perf selftests: linux-tree
+qemu: qemu-tree
+runner programs: packages
+kernel perf selftests qemu runner programs:
+	scripts/build $@

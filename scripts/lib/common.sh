@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Folders, messages and long steps, for every script.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
+build=$(readlink -m "$root/build")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/perf-x86
+
+say() {
+	printf '%s\n' "$*" >&2
+}
+
+# die LINE...
+die() {
+	printf '%s: %s\n' "${0##*/}" "$1" >&2
+	shift
+	[ $# -eq 0 ] || printf '  %s\n' "$@" >&2
+	exit "${failure_status:-1}"
+}
+
+# digest: a short name for what is on standard input
+digest() {
+	sha256sum | cut -c1-16
+}
+
+# lock FILE: one process at a time from here on, until this one exits
+lock() {
+	local fd
+
+	mkdir -p "${1%/*}"
+	exec {fd}>"$1"
+	flock -n "$fd" || {
+		say "Waiting for another build that holds $1"
+		flock "$fd"
+	}
+}
+
+# Kbuild cannot work under a path with blanks or punctuation in it. Such a
+# checkout builds in the cache, and build/ is a link to that place.
+make_build_folder() {
+	local unfit='[^[:alnum:]/._+@-]'
+
+	[[ ! $cache =~ $unfit ]] ||
+		die "the kernel cannot be built under '$cache'" \
+		    "Set XDG_CACHE_HOME to a path without blanks or punctuation."
+	if [[ $build =~ $unfit ]]; then
+		build=$cache/builds/$(digest <<<"$root")
+		ln -sfT "$build" "$root/build"
+	fi
+	mkdir -p "$build/logs"
+}
+
+# show_progress TITLE LOG: the time so far and the log's last line, until standard input ends
+show_progress() {
+	local start=$SECONDS interval=30 format='%.100s\n' line
+
+	[ ! -t 2 ] || interval=1 format='\r\033[K%.79s'
+	while read -rt "$interval" || [ $? -gt 128 ]; do
+		line=$(tail -c 300 "$2" | tr '\r' '\n' | awk 'NF { $1 = $1; last = $0 } END { print last }')
+		# shellcheck disable=SC2059
+		printf "$format" "  $1, $((SECONDS - start)) s: $line" >&2
+	done
+	[ ! -t 2 ] || printf '\r\033[K' >&2
+}
+
+# step TITLE COMMAND...: run a long command into a log, whose end is shown if it fails
+step() {
+	local title=$1 log=$build/logs/${1//[^[:alnum:]]/-}.log status
+	shift
+
+	say "$title"
+	# Not in a condition, where "set -e" would be off inside a function.
+	set +e
+	(
+		set -e
+		("$@") >"$log" 2>&1 </dev/null
+		exit
+	) | show_progress "$title" "$log"
+	status=${PIPESTATUS[0]}
+	set -e
+	[ "$status" -ne 0 ] || return 0
+	tail -n 30 "$log" >&2
+	die "$title failed. The whole log is $log"
+}
+
+on_debian() {
+	grep -qx 'ID=debian' /etc/os-release
+}

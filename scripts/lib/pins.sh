@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The pinned sources: each one's path in Debian's archive, and its SHA-256.
+
+declare -A pinned_path pinned_sha256
+
+pinned_path[linux]=pool/main/l/linux/linux_7.3.8.orig.tar.xz
+pinned_sha256[linux]=f9be298f48c1a56efb1ca6acd797b03c639f7d50c49637ea77de1ed97fc58a3c
+
+pinned_path[qemu]=pool/main/q/qemu/qemu_10.0.13+ds.orig.tar.xz
+pinned_sha256[qemu]=6a0888e806c2ffc0c5f0733e974f9aea55491950d3c47c98669c8b236dde59ae
+
+# QEMU needs meson 1.5. Debian 12 has 1.0, and Debian's tarball of QEMU lacks the bundled copy.
+pinned_path[meson]=pool/main/m/meson/meson_1.7.0-1_all.deb
+pinned_sha256[meson]=e92d04e60e784336883d537755d09b7dcb856809fa318a0931df3898e84ded95

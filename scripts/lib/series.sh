@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A patch series in its two forms: files in this repository, and commits in a git tree.
+# Source it with $name set to linux or qemu.
+. "$root/scripts/lib/git.sh"
+
+tree=$build/$name
+case $name in
+linux)
+	stored_in=(patches arch include tools Documentation Kconfig)
+	patch_folders=(patches/fixes patches/x86 patches/perf)
+	;;
+qemu)
+	stored_in=(qemu)
+	patch_folders=(qemu/patches)
+	;;
+esac
+
+in_tree() {
+	git -C "$tree" "$@"
+}
+
+# stored_path PATH: where the repository keeps the file that the tree has at PATH
+stored_path() {
+	case $name:$1 in
+	qemu:*) echo "qemu/$1" ;;
+	linux:arch/x86/events/tests/Kconfig) echo Kconfig ;;
+	linux:arch/* | linux:include/* | linux:tools/* | linux:Documentation/*) echo "$1" ;;
+	*) die "$1: an added file has to be under arch/, include/, tools/ or Documentation/" ;;
+	esac
+}
+
+# stored_files FOLDER: the patches and added files there, without editors' leftovers
+stored_files() (
+	cd "$1"
+	for path in "${stored_in[@]}"; do
+		[ ! -e "$path" ] || find "$path" ! -type d ! -name '*~' ! -name '.*.sw?' ! -name '*#*'
+	done | LC_ALL=C sort
+)
+
+file_mode() {
+	if [ -x "$1" ]; then echo 100755; else echo 100644; fi
+}
+
+# Changes whenever the repository's form of the series does.
+fingerprint() (
+	cd "$root"
+	mapfile -t files < <(stored_files .)
+	{
+		sha256sum /dev/null "${files[@]}"
+		find /dev/null "${files[@]}" -perm -u+x
+	} | digest
+)
+
+# The tag "synced" and this setting record the last moment at which both forms agreed.
+mark_synced() {
+	in_tree update-ref refs/tags/synced HEAD
+	in_tree config series.fingerprint "$1"
+}
+
+assembled() {
+	[ -d "$tree/.git" ] && in_tree config series.fingerprint >/dev/null
+}
+
+repository_changed() {
+	[ "$(fingerprint)" != "$(in_tree config series.fingerprint)" ]
+}
+
+has_new_commits() {
+	[ "$(in_tree rev-parse series)" != "$(in_tree rev-parse synced)" ]
+}
+
+die_of_divergence() {
+	die "build/$name has commits that are not exported, and the series in the repository has changed too" \
+	    "Nothing was changed. To keep both, set the commits aside, assemble, and pick them back:" \
+	    "  git -C build/$name branch aside && git -C build/$name reset --hard synced && make tree" \
+	    "  git -C build/$name log --oneline base..aside" \
+	    "  git -C build/$name cherry-pick COMMIT..."
+}
+
+# Prints why the tree's work is not all in commits on its branch, if it is not.
+unfinished_work() {
+	if [ "$(in_tree branch --show-current)" != series ]; then
+		echo "is in a rebase, or is not on the branch 'series'"
+	else
+		in_tree status --short | sed -n '1i has uncommitted changes:
+			1,10p'
+	fi
+}
+
+# commit_patch FOLDER PATCH PARENT: print a commit of PATCH and its added files.
+# $GIT_INDEX_FILE holds PARENT's files before, and the new commit's after.
+commit_patch() {
+	local folder=$1 patch=$2 parent=$3 header path stored author email date
+
+	header=$(in_tree mailinfo -b "$scratch/body" "$scratch/diff" <"$folder/$patch")
+	author=$(sed -n 's/^Author: //p' <<<"$header")
+	email=$(sed -n 's/^Email: //p' <<<"$header")
+	date=$(sed -n 's/^Date: //p' <<<"$header")
+	[[ $author && $date && $header == *Subject:* ]] ||
+		die "$patch needs From:, Date: and Subject: lines at its top"
+
+	if grep -q '^diff ' "$scratch/diff"; then
+		in_tree apply --cached --whitespace=nowarn "$scratch/diff" || die "$patch does not apply"
+	fi
+	while read -r path; do
+		stored=$(stored_path "$path")
+		[ -f "$folder/$stored" ] || die "$patch adds $stored, which does not exist"
+		echo "$stored" >>"$scratch/claimed"
+		printf '%s %s\t%s\n' "$(file_mode "$folder/$stored")" \
+			"$(in_tree hash-object -w --stdin <"$folder/$stored")" "$path"
+	done < <(sed -n '/^diff /q; s/\r$//; s/^Adds: *//p' "$scratch/diff") >"$scratch/entries"
+	[ ! -s "$scratch/entries" ] || in_tree update-index --add --index-info <"$scratch/entries"
+
+	{
+		sed -n 's/^Subject: //p' <<<"$header"
+		echo
+		cat "$scratch/body"
+		[ "$name" != linux ] || printf -- '---\nSeries: %s\n' "$(basename "${patch%/*}")"
+	} | git stripspace | as_project env GIT_AUTHOR_NAME="$author" GIT_AUTHOR_EMAIL="$email" GIT_AUTHOR_DATE="$date" \
+		git -C "$tree" commit-tree --no-gpg-sign -p "$parent" "$(in_tree write-tree)"
+}
+
+# commit_series FOLDER BASE: print the last of the commits made from the series stored in FOLDER.
+# No file of the tree is touched, and the same series always gives the same commits.
+commit_series() (
+	local folder=$1 commit=$2 patch_folder patch stray LC_COLLATE=C
+
+	cd "$folder"
+	export GIT_INDEX_FILE=$scratch/index
+	: >"$scratch/claimed"
+	in_tree read-tree "$commit"
+	for patch_folder in "${patch_folders[@]}"; do
+		for patch in "$patch_folder"/*.patch; do
+			echo "$patch" >>"$scratch/claimed"
+			commit=$(commit_patch "$folder" "$patch" "$commit")
+		done
+	done
+	stray=$(stored_files . | LC_ALL=C sort - "$scratch/claimed" | uniq -c | awk '$1 != 2 { $1 = ""; print }')
+	[ -z "$stray" ] || die "each added file has to be named by one patch, in an 'Adds:' line below its '---':" "$stray"
+	echo "$commit"
+)
+
+make_build_folder
+lock "$tree.lock"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The guest's first process: it asks the host for a command, runs it, and
+ * relays its input, output and exit status.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "channel.h"
+#include "guest-root.h"
+
+struct request {
+	char *folder;
+	char **argv;
+	int argc;
+	bool terminal;
+	struct winsize size;
+	bool one_output;
+};
+
+struct output {
+	int fd;
+	enum frame_type type;
+	pthread_t thread;
+};
+
+static int host;
+static pid_t command;
+static int command_input;
+static struct output outputs[] = { { .type = FRAME_STDOUT }, { .fd = -1, .type = FRAME_STDERR } };
+/* Holds the one chunk of input that is under way, so that an interrupt never waits behind it. */
+static int input_queue[2];
+
+static void connect_to_host(void)
+{
+	must(mount("devtmpfs", "/dev", "devtmpfs", 0, NULL));
+	/* The port appears some time after its driver has started. */
+	while ((host = open("/dev/vport0p1", O_RDWR | O_CLOEXEC)) < 0)
+		usleep(2000);
+	send_frame(host, FRAME_HELLO, NULL, 0);
+}
+
+static void receive_request(struct request *request)
+{
+	static struct frame frame;
+
+	clearenv();
+	while (receive_frame(host, &frame)) {
+		switch (frame.type) {
+		case FRAME_FOLDER:
+			request->folder = strdup(frame.data);
+			break;
+		case FRAME_ARGUMENT:
+			request->argv = reallocarray(request->argv, request->argc + 2,
+						     sizeof(char *));
+			request->argv[request->argc++] = strdup(frame.data);
+			request->argv[request->argc] = NULL;
+			break;
+		case FRAME_VARIABLE:
+			putenv(strdup(frame.data));
+			break;
+		case FRAME_TERMINAL:
+			request->terminal = true;
+			memcpy(&request->size, frame.data, sizeof(request->size));
+			break;
+		case FRAME_ONE_OUTPUT:
+			request->one_output = true;
+			break;
+		case FRAME_START:
+			return;
+		}
+	}
+	errx(1, "the host went away");
+}
+
+static void execute(char **argv)
+{
+	int error;
+
+	signal(SIGPIPE, SIG_DFL);
+	execvp(argv[0], argv);
+	error = errno;
+	fprintf(stderr, "perf-vm: %s: %s\n", argv[0],
+		error == ENOENT ? "command not found" : strerror(error));
+	_exit(error == ENOENT ? 127 : 126);
+}
+
+static void start_on_terminal(struct request *request)
+{
+	command = must(forkpty(&command_input, NULL, NULL, &request->size));
+	if (!command)
+		execute(request->argv);
+	outputs[0].fd = command_input;
+}
+
+static void start_on_pipes(struct request *request)
+{
+	int in[2], out[2], error[2];
+
+	must(pipe2(in, O_CLOEXEC));
+	must(pipe2(out, O_CLOEXEC));
+	must(pipe2(error, O_CLOEXEC));
+	command = must(fork());
+	if (!command) {
+		setsid();
+		dup2(in[0], STDIN_FILENO);
+		dup2(out[1], STDOUT_FILENO);
+		dup2(request->one_output ? out[1] : error[1], STDERR_FILENO);
+		execute(request->argv);
+	}
+	close(in[0]);
+	close(out[1]);
+	close(error[1]);
+	command_input = in[1];
+	outputs[0].fd = out[0];
+	outputs[1].fd = error[0];
+}
+
+static void *relay_output(void *arg)
+{
+	struct output *output = arg;
+	char data[CHUNK];
+	ssize_t length;
+
+	while ((length = read(output->fd, data, sizeof(data))) > 0)
+		send_frame(host, output->type, data, length);
+	return NULL;
+}
+
+static void *relay_input(void *unused)
+{
+	char data[CHUNK];
+	ssize_t length;
+
+	do {
+		send_frame(host, FRAME_WANT_STDIN, NULL, 0);
+		length = read(input_queue[0], data, sizeof(data));
+	} while (length > 0 && write_all(command_input, data, length));
+	if (command_input != outputs[0].fd)
+		close(command_input);
+	return NULL;
+}
+
+static void *listen_to_host(void *unused)
+{
+	static struct frame frame;
+
+	while (receive_frame(host, &frame)) {
+		if (frame.type == FRAME_INTERRUPT)
+			kill(-command, SIGINT);
+		else if (frame.type == FRAME_TERMINAL)
+			ioctl(command_input, TIOCSWINSZ, frame.data);
+		else if (frame.length)
+			write_all(input_queue[1], frame.data, frame.length);
+		else
+			close(input_queue[1]);
+	}
+	return NULL;
+}
+
+static void *show_life(void *unused)
+{
+	while (send_frame(host, FRAME_ALIVE, NULL, 0))
+		sleep(ALIVE_SECONDS);
+	return NULL;
+}
+
+static pthread_t start_thread(void *(*function)(void *), void *arg)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, function, arg))
+		errx(1, "cannot start a thread");
+	return thread;
+}
+
+static unsigned char wait_for_command(void)
+{
+	int status;
+
+	/* Orphans end up here too. */
+	while (must(wait(&status)) != command)
+		;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int main(void)
+{
+	struct request request = {};
+	unsigned char status;
+
+	signal(SIGPIPE, SIG_IGN);
+	connect_to_host();
+	receive_request(&request);
+	enter_host_root(request.folder);
+	must(sethostname("perf-vm", strlen("perf-vm")));
+
+	if (request.terminal)
+		start_on_terminal(&request);
+	else
+		start_on_pipes(&request);
+	must(pipe(input_queue));
+	for (int i = 0; i < 2; i++)
+		outputs[i].thread = start_thread(relay_output, &outputs[i]);
+	start_thread(relay_input, NULL);
+	start_thread(listen_to_host, NULL);
+	start_thread(show_life, NULL);
+
+	status = wait_for_command();
+	/* What the command left running would hold its outputs open. */
+	kill(-1, SIGKILL);
+	while (wait(NULL) > 0)
+		;
+	for (int i = 0; i < 2; i++)
+		pthread_join(outputs[i].thread, NULL);
+	sync();
+	send_frame(host, FRAME_EXIT, &status, 1);
+	for (;;)
+		pause();
+}

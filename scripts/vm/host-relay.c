@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * host-relay VERDICT QEMU_LOG TIMEOUT terminal|pipes N QEMU_ARG{N} COMMAND...
+ *
+ * Runs QEMU with the guest's channel on descriptor 3, has the guest run COMMAND,
+ * and exits with its status. If the machine fails instead, the reason goes into
+ * the file VERDICT. SIGUSR1 stands for Ctrl-C.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "channel.h"
+
+#define QEMU_CHANNEL_FD		3
+#define SILENCE_SECONDS		(9 * ALIVE_SECONDS)
+/* Time for an interrupted perf record to finish its file */
+#define INTERRUPT_SECONDS	10
+/* As timeout(1) has them */
+#define EXIT_TIMED_OUT		124
+#define EXIT_MACHINE_FAILED	125
+
+static const char *verdict_path;
+static pid_t qemu;
+static int guest;
+static bool terminal;
+static struct termios saved_termios;
+static sem_t input_wanted;
+static atomic_bool started;
+
+static void finish(int status, const char *verdict)
+{
+	static pthread_mutex_t first_wins = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&first_wins);
+	kill(qemu, SIGKILL);
+	waitpid(qemu, NULL, 0);
+	if (terminal && started)
+		tcsetattr(STDIN_FILENO, TCSADRAIN, &saved_termios);
+	if (verdict)
+		dprintf(creat(verdict_path, 0600), "%s\n", verdict);
+	_exit(status);
+}
+
+static void start_qemu(char **argv, int argc, const char *log_path)
+{
+	int ends[2], log;
+
+	log = open(log_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	if (log < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		err(EXIT_MACHINE_FAILED, "cannot connect to QEMU");
+	qemu = fork();
+	if (qemu < 0)
+		err(EXIT_MACHINE_FAILED, "cannot start QEMU");
+	if (!qemu) {
+		/* Out of the terminal's reach, and gone when we are, however we end. */
+		setsid();
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+		dup2(log, STDOUT_FILENO);
+		dup2(log, STDERR_FILENO);
+		dup2(ends[1], QEMU_CHANNEL_FD);
+		argv[argc] = NULL;
+		execv(argv[0], argv);
+		err(EXIT_MACHINE_FAILED, "%s", argv[0]);
+	}
+	close(ends[1]);
+	guest = ends[0];
+}
+
+static void send_strings(enum frame_type type, char **strings)
+{
+	for (; *strings; strings++)
+		send_frame(guest, type, *strings, strlen(*strings));
+}
+
+static void send_terminal_size(void)
+{
+	struct winsize size = {};
+
+	ioctl(STDIN_FILENO, TIOCGWINSZ, &size);
+	send_frame(guest, FRAME_TERMINAL, &size, sizeof(size));
+}
+
+static bool outputs_are_one_file(void)
+{
+	struct stat out, error;
+
+	return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &error) &&
+	       out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+}
+
+static void send_request(char **command)
+{
+	send_strings(FRAME_FOLDER, (char *[]){ getcwd(NULL, 0), NULL });
+	send_strings(FRAME_ARGUMENT, command);
+	send_strings(FRAME_VARIABLE, environ);
+	if (outputs_are_one_file())
+		send_frame(guest, FRAME_ONE_OUTPUT, NULL, 0);
+	if (terminal) {
+		struct termios raw;
+
+		tcgetattr(STDIN_FILENO, &saved_termios);
+		raw = saved_termios;
+		cfmakeraw(&raw);
+		tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
+		send_terminal_size();
+	}
+	send_frame(guest, FRAME_START, NULL, 0);
+	started = true;
+}
+
+static void *relay_input(void *unused)
+{
+	char data[CHUNK];
+	ssize_t length;
+
+	do {
+		while (sem_wait(&input_wanted))
+			;
+		poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, -1);
+		length = read(STDIN_FILENO, data, sizeof(data));
+		send_frame(guest, FRAME_STDIN, data, length > 0 ? length : 0);
+	} while (length > 0);
+	return NULL;
+}
+
+static void *handle_signals(void *signals)
+{
+	bool interrupted = false;
+	int number;
+
+	while (!sigwait(signals, &number)) {
+		if (number == SIGWINCH) {
+			if (terminal && started)
+				send_terminal_size();
+		} else if (number == SIGTERM || number == SIGHUP) {
+			finish(128 + number, NULL);
+		} else if (interrupted || !started) {
+			if (number == SIGALRM && !interrupted)
+				finish(EXIT_TIMED_OUT, "the guest did not boot within --timeout");
+			finish(128 + SIGINT, NULL);
+		} else if (number == SIGALRM) {
+			finish(EXIT_TIMED_OUT, "the command did not end within --timeout");
+		} else {
+			interrupted = true;
+			alarm(INTERRUPT_SECONDS);
+			send_frame(guest, FRAME_INTERRUPT, NULL, 0);
+		}
+	}
+	return NULL;
+}
+
+/* In short waits, so that the time of a suspended host does not count. */
+static void wait_for_frame(void)
+{
+	for (int second = 0; second < SILENCE_SECONDS; second++) {
+		if (poll(&(struct pollfd){ guest, POLLIN, 0 }, 1, 1000) > 0)
+			return;
+	}
+	finish(EXIT_MACHINE_FAILED, "the guest hangs: it has stopped answering");
+}
+
+static void relay_frames(char **command)
+{
+	static struct frame frame;
+
+	for (;;) {
+		wait_for_frame();
+		if (!receive_frame(guest, &frame))
+			finish(EXIT_MACHINE_FAILED, "the guest stopped before the command ended");
+
+		switch (frame.type) {
+		case FRAME_HELLO:
+			send_request(command);
+			break;
+		case FRAME_WANT_STDIN:
+			sem_post(&input_wanted);
+			break;
+		case FRAME_STDOUT:
+		case FRAME_STDERR:
+			if (write_all(frame.type == FRAME_STDOUT ? STDOUT_FILENO : STDERR_FILENO,
+				      frame.data, frame.length))
+				break;
+			if (errno == EPIPE)
+				finish(128 + SIGPIPE, NULL);
+			warn("cannot write the command's output");
+			finish(EXIT_MACHINE_FAILED, NULL);
+			break;
+		case FRAME_EXIT:
+			finish((unsigned char)frame.data[0], NULL);
+		}
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static const int handled[] = { SIGUSR1, SIGALRM, SIGWINCH, SIGTERM, SIGHUP };
+	int qemu_argc = argc > 5 ? atoi(argv[5]) : 0;
+	static sigset_t signals;
+	pthread_t thread;
+
+	if (qemu_argc < 1 || argc <= 6 + qemu_argc)
+		errx(EXIT_MACHINE_FAILED, "run scripts/perf-vm instead");
+	verdict_path = argv[1];
+	terminal = !strcmp(argv[4], "terminal");
+
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	start_qemu(argv + 6, qemu_argc, argv[2]);
+
+	signal(SIGINT, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
+	/* A job in the background then gets no input, and is not stopped for asking. */
+	signal(SIGTTIN, SIG_IGN);
+	for (size_t i = 0; i < sizeof(handled) / sizeof(*handled); i++)
+		sigaddset(&signals, handled[i]);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	alarm(atoi(argv[3]));
+
+	sem_init(&input_wanted, 0, 0);
+	if (pthread_create(&thread, NULL, handle_signals, &signals) ||
+	    pthread_create(&thread, NULL, relay_input, NULL))
+		errx(EXIT_MACHINE_FAILED, "cannot start a thread");
+	relay_frames(argv + 6 + qemu_argc);
+}
