@@ -44,7 +44,7 @@ refuses() {
 
 # equals NAME EXPECTED ACTUAL
 equals() {
-	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "expected: $2" "got: $3"; fi
+	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "$(diff --label expected --label got -u <(echo "$2") <(echo "$3"))"; fi
 }
 
 # between NAME LOW HIGH ACTUAL: whole numbers, ends included
