@@ -32,7 +32,7 @@ stored_path() {
 
 # stored_files FOLDER: the patches and added files there, without editors' leftovers
 stored_files() (
-	cd "$1"
+	cd "$1" || exit
 	for path in "${stored_in[@]}"; do
 		[ ! -e "$path" ] || find "$path" ! -type d ! -name '*~' ! -name '.*.sw?' ! -name '*#*'
 	done | LC_ALL=C sort
@@ -44,7 +44,7 @@ file_mode() {
 
 # Changes whenever the repository's form of the series does.
 fingerprint() (
-	cd "$root"
+	cd "$root" || exit
 	mapfile -t files < <(stored_files .)
 	{
 		sha256sum /dev/null "${files[@]}"
@@ -126,7 +126,7 @@ commit_patch() {
 commit_series() (
 	local folder=$1 commit=$2 patch_folder patch stray LC_COLLATE=C
 
-	cd "$folder"
+	cd "$folder" || exit
 	export GIT_INDEX_FILE=$scratch/index
 	: >"$scratch/claimed"
 	in_tree read-tree "$commit"
