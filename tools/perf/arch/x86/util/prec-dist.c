@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sandy Bridge samples INST_RETIRED.PREC_DIST truly only while the other general
+ * counters are idle. The kernel therefore wants it to be exclusive, and refuses
+ * it a sibling on a general counter. All it can say is EINVAL.
+ */
+#include "prec-dist.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/string.h>
+
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/evsel-origin.h"
+#include "util/header.h"
+#include "util/strbuf.h"
+
+#define PREC_DIST_CODE		0x01c0
+#define EVENT_AND_UMASK		0xffff
+
+static bool is_sandy_bridge(void)
+{
+	char *id = get_cpuid_allow_env_override((struct perf_cpu){ .cpu = -1 });
+	bool ret = id && (strstarts(id, "GenuineIntel-6-2A") || strstarts(id, "GenuineIntel-6-2D"));
+
+	free(id);
+	return ret;
+}
+
+static bool is_prec_dist(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	return attr->type == PERF_TYPE_RAW && (attr->config & EVENT_AND_UMASK) == PREC_DIST_CODE &&
+	       attr->sample_period && is_sandy_bridge();
+}
+
+static void suggest_exclusive(struct evsel *leader, struct strbuf *sb)
+{
+	struct evsel **members = calloc(leader->core.nr_members + 1, sizeof(*members));
+	struct evsel *pos;
+	int nr = 0;
+
+	if (!members)
+		return;
+
+	for_each_group_evsel(pos, leader)
+		members[nr++] = pos;
+	strbuf_addstr(sb, "Ask for exclusive access with the x modifier: -e '");
+	evsels__format_group(members, nr, "x", sb);
+	strbuf_addch(sb, '\'');
+	free(members);
+}
+
+static void explain_rule(struct evsel *prec_dist, struct strbuf *sb)
+{
+	struct evsel *leader = evsel__leader(prec_dist);
+
+	strbuf_addf(sb, "On Sandy Bridge, '%s' (INST_RETIRED.PREC_DIST) samples precisely only while\n"
+		    "the other general counters are idle. ", evsel__written_name(prec_dist));
+	if (leader->core.attr.exclusive)
+		strbuf_addstr(sb, "Its group can hold only fixed-counter and software events.");
+	else
+		suggest_exclusive(leader, sb);
+}
+
+bool prec_dist__explain_refusal(struct evsel *evsel, int err, struct strbuf *sb)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+
+	if (err != EINVAL || !evsel->evlist || !evsel->core.is_pmu_core)
+		return false;
+
+	for_each_group_evsel(pos, leader) {
+		/* With :P it would have opened imprecisely, so something else is wrong. */
+		if (pos == evsel && (pos->precise_max || (pos == leader && pos->core.attr.exclusive)))
+			break;
+
+		if (pos->core.attr.precise_ip && is_prec_dist(pos)) {
+			explain_rule(pos, sb);
+			return true;
+		}
+		if (pos == evsel)
+			break;
+	}
+	return false;
+}
+
+void arch_evsel__lost_precision(struct evsel *evsel, int err)
+{
+	struct strbuf sb = STRBUF_INIT;
+
+	if (!evsel->evlist || !is_prec_dist(evsel))
+		return;
+
+	if (err == EINVAL)
+		explain_rule(evsel, &sb);
+	else
+		strbuf_addstr(&sb, "The kernel offers no PEBS. On Sandy Bridge, it needs recent microcode.");
+	ui__warning("'%s' falls back to imprecise sampling.\n%s\n", evsel__written_name(evsel), sb.buf);
+	strbuf_release(&sb);
+}

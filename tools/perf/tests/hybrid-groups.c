@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Wildcards and groups on a CPU with two types of core. */
+#include <linux/kernel.h>
+#include <perf/cpumap.h>
+
+#include "event-layout.h"
+#include "evsel.h"
+#include "pmu.h"
+#include "pmus.h"
+#include "strbuf.h"
+#include "tests.h"
+
+#define ATOM(event)	"cpu_atom/" event "/"
+#define CORE(event)	"cpu_core/" event "/"
+#define BOTH(event)	ATOM(event) "," CORE(event)
+#define GROUP(pmu, flag) "{" pmu("cycles") flag "," pmu("instructions") "}"
+
+static const struct layout_test groups[] = {
+	{ "{cycles,instructions}", GROUP(ATOM, "") "," GROUP(CORE, "") },
+	{ "{cycles,instructions}:X", GROUP(ATOM, "") "," GROUP(CORE, "") },
+	{ "{cycles,instructions}:D", GROUP(ATOM, "+pinned") "," GROUP(CORE, "+pinned") },
+	{ "{cycles,instructions}:e", GROUP(ATOM, "+exclusive") "," GROUP(CORE, "+exclusive") },
+	{ "{cycles,instructions:D}", NULL, "Only a whole group can be pinned" },
+	{ "{cpu_core/cycles/,cpu_atom/cycles/,cpu_atom/instructions/}",
+	  GROUP(ATOM, "") "," CORE("cycles"), "regrouped" },
+	/* A software event stays single, unless it is what samples. */
+	{ "{cycles,faults}", "{" ATOM("cycles") ",faults}," CORE("cycles") },
+	{ "{cpu-clock,cycles}", "{cpu-clock," ATOM("cycles") "}," CORE("cycles") },
+	{ "{cpu-clock,cycles,faults}:S",
+	  "{cpu-clock@cpu_atom," ATOM("cycles") ",faults@cpu_atom},"
+	  "{cpu-clock@cpu_core," CORE("cycles") ",faults@cpu_core}" },
+	{ "{cpu-clock,cpu_core/cycles/}:S", "{cpu-clock," CORE("cycles") "}" },
+};
+
+static const struct layout_test slots[] = {
+	{ "{cpu_core/cycles/,cpu_core/slots/}:e",
+	  "{" CORE("slots") "+exclusive," CORE("cycles") "}", "regrouped" },
+	{ "{cpu_core/cycles/D,cpu_core/slots/}",
+	  "{" CORE("slots") "+pinned," CORE("cycles") "D}", "regrouped" },
+	{ "{cpu_core/cycles/,cpu_core/slots/}:X", "{" CORE("cycles") "," CORE("slots") "}" },
+};
+
+static const struct layout_test wildcards[] = {
+	{ "cpu/cycles/", BOTH("cycles") },
+	{ "cpu/event=0x3c/", BOTH("event=0x3c") },
+	{ "cpu_*/event=0x3c/", BOTH("event=0x3c") },
+	{ "default_core/event=0x3c/", BOTH("event=0x3c") },
+	{ "{cpu/cycles/, cpu/instructions/}", GROUP(ATOM, "") "," GROUP(CORE, "") },
+	{ "cpu/cycles/", ATOM("cycles"), .cputype = "cpu_atom" },
+	{ "cycles/perod=1/", NULL, "unknown term 'perod'" },
+	{ "cpu/cycles,perod=1/", NULL, "unknown term 'perod'" },
+	{ "cpu_core/cycles,perod=1/", NULL, "unknown term 'perod'" },
+};
+
+static const struct layout_test cpus[] = {
+	{ "cycles", CORE("cycles"), .cpus_of = "cpu_core" },
+	{ "cycles/cpu=cpu_atom/", ATOM("cycles,cpu=cpu_atom") },
+	{ "{cycles/cpu=cpu_core/,faults}", "{" CORE("cycles,cpu=cpu_core") ",faults}" },
+	{ "cpu_atom/cycles,cpu=cpu_core/", NULL, "names no CPU" },
+	{ "{cycles,faults}", "{" CORE("cycles") ",faults}", .cpus_of = "cpu_core" },
+	{ "{cycles,faults}", "{" ATOM("cycles") ",faults}", .cpus_of = "cpu_atom" },
+	{ "{faults,cs,cycles}:D", "{faults+pinned,cs," CORE("cycles") "}", .cpus_of = "cpu_core" },
+	{ "{cpu-clock,cycles}:S", "{cpu-clock@cpu_core," CORE("cycles") "}",
+	  .cpus_of = "cpu_core" },
+	{ "cpu_atom/cycles/,cs", "cs", "not supported by PMU", .cpus_of = "cpu_core" },
+	{ "cpu_atom/cycles/", NULL, "None of the events", .cpus_of = "cpu_core" },
+};
+
+static const struct layout_test raw_codes[] = {
+	{ "r01c0,r003c", CORE("r01c0") "," CORE("r003c"), "For every type of core" },
+	{ "cpu/r01c0/", BOTH("r01c0") },
+	{ "r01c0", ATOM("r01c0"), .cputype = "cpu_atom" },
+	{ "r01c0", CORE("r01c0"), .cputype = "cpu_core" },
+	{ "r01c0", ATOM("r01c0"), .cpus_of = "cpu_atom" },
+	{ "r01c0", CORE("r01c0"), .cpus_of = "cpu_core" },
+	{ "r01c0/cpu=cpu_atom/", ATOM("r01c0,cpu=cpu_atom") },
+	{ "{r01c0,faults,cycles}:e", "{" ATOM("r01c0") "+exclusive,faults," ATOM("cycles") "}",
+	  .cpus_of = "cpu_atom" },
+};
+
+/* The event's name, and the core type that a software event is confined to. */
+static void describe(struct evsel *evsel, struct strbuf *sb)
+{
+	struct perf_pmu *pmu = NULL;
+
+	strbuf_addstr(sb, evsel__name(evsel));
+	if (evsel->core.attr.type >= PERF_TYPE_RAW && evsel->core.attr.type != evsel->pmu->type)
+		strbuf_addstr(sb, "<wrong type>");
+
+	while (!evsel->core.is_pmu_core && (pmu = perf_pmus__scan_core(pmu)) != NULL) {
+		if (perf_cpu_map__equal(pmu->cpus, evsel->core.pmu_cpus))
+			strbuf_addf(sb, "@%s", pmu->name);
+	}
+}
+
+static int run(const struct layout_test *tests, size_t nr)
+{
+	if (perf_pmus__num_core_pmus() != 2 || !perf_pmus__find("cpu_atom") ||
+	    !perf_pmus__find("cpu_core"))
+		return TEST_SKIP;
+
+	return run_layout_tests(tests, nr, describe);
+}
+
+static int test__groups(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	return run(groups, ARRAY_SIZE(groups));
+}
+
+static int test__slots(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct perf_pmu *pmu = perf_pmus__find("cpu_core");
+
+	return pmu && perf_pmu__have_event(pmu, "slots") ? run(slots, ARRAY_SIZE(slots))
+							 : TEST_SKIP;
+}
+
+static int test__wildcards(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	return run(wildcards, ARRAY_SIZE(wildcards));
+}
+
+static int test__cpus(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	return run(cpus, ARRAY_SIZE(cpus));
+}
+
+static int test__raw_codes(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	return run(raw_codes, ARRAY_SIZE(raw_codes));
+}
+
+static struct test_case tests__hybrid_groups[] = {
+	TEST_CASE_REASON("A group for each core type", groups, "not hybrid"),
+	TEST_CASE_REASON("Flags follow slots into the lead", slots, "not hybrid, or no slots"),
+	TEST_CASE_REASON("Wildcards for the core PMUs", wildcards, "not hybrid"),
+	TEST_CASE_REASON("CPUs of one core type", cpus, "not hybrid"),
+	TEST_CASE_REASON("Raw codes", raw_codes, "not hybrid"),
+	{ .name = NULL, }
+};
+
+struct test_suite suite__hybrid_groups = {
+	.desc = "Hybrid wildcards and groups",
+	.test_cases = tests__hybrid_groups,
+};

@@ -1,0 +1,78 @@
+#!/bin/bash
+# Groups that do not fit
+# SPDX-License-Identifier: GPL-2.0
+
+shelldir=$(dirname "$0")
+# shellcheck source=lib/cases.sh
+. "${shelldir}"/lib/cases.sh
+
+# The first core PMU, and its first CPU.
+for dir in /sys/bus/event_source/devices/*
+do
+  [ -e "${dir}/cpus" ] || [ "${dir##*/}" = cpu ] && break
+done
+pmu=${dir##*/}
+cpu=$(grep -s -o -E '^[0-9]+' "${dir}/cpus" || echo 0)
+
+# misses N: that many events, labelled m1 to mN
+misses() {
+  seq -s, -f "${pmu}/branch-misses,name=m%g/u" "$1"
+}
+
+# Run perf stat, and keep its counts in $counts.
+counts="${tmpdir}/counts"
+count() {
+  run perf stat -x, -o "${counts}" "$@" taskset -c "${cpu}" sleep 0.1
+}
+
+# It takes a driver that checks groups.
+too_many="{$(misses 3),faults:u,$(misses 32 | cut -d, -f7-)}"
+count -e "${too_many}" && room=$(grep -c -E '^<not counted>,,m' "${counts}") &&
+  [ "${room}" -gt 1 ] && [ "${room}" -lt 32 ] || exit 2
+
+names_the_clash() {
+  says "^These $((room + 1)) events do not fit.*: $(seq -s', ' -f m%g $((room + 1)))\$"
+}
+
+stat_clash() {
+  count -e "${too_many}" && names_the_clash &&
+    count -e "$(suggested_events)" && ! says 'do not fit' &&
+    ! grep -q 'not supported' "${counts}" && [ "$(grep -c -E ',m[0-9]+,' "${counts}")" = 32 ]
+}
+
+record_clash() {
+  ! record -e "${too_many}" true && names_the_clash
+}
+
+weak_group() {
+  record -e "${too_many}:W" true && ! says 'do not fit'
+}
+
+csv_stays_clean() {
+  run perf stat -x, -e "${too_many}" true && ! grep -q -v -E '^[^,]*(,[^,]*){6}$' "${out}"
+}
+
+# A pinned event takes one of the counters that the group needs.
+starved_group() {
+  local events
+  events="${pmu}/branch-misses,name=hog/uD,{$(misses "${room}")}"
+
+  count -e "${events}" && says "group of 'm1' never ran" && says 'hog, which is pinned' &&
+    record -e "${events}" taskset -c "${cpu}" true && says "group of 'm1' counted nothing"
+}
+
+starved_exclusive() {
+  local events="${pmu}/branch-misses,name=hog/uDe,${pmu}/branches,name=shy/ue"
+
+  count -e "${events}" && says "exclusive event 'shy' never ran" && says 'hog, which is pinned' &&
+    record -e "${events}" taskset -c "${cpu}" true && says "exclusive event 'shy' never ran"
+}
+
+explain() {
+  run perf record --explain -c 1000 -e "{$(misses 2)}:D" touch "${tmpdir}/ran" &&
+    says "^group on ${pmu}, CPUs .*, pinned" && says '^  m2: period=1000$' &&
+    ! run perf stat --explain -e "${too_many}" touch "${tmpdir}/ran" && names_the_clash &&
+    [ ! -e "${tmpdir}/ran" ]
+}
+
+run_cases stat_clash record_clash weak_group csv_stays_clean starved_group starved_exclusive explain

@@ -1,0 +1,107 @@
+#!/bin/bash
+# Wildcards and groups on an Intel hybrid CPU
+# SPDX-License-Identifier: GPL-2.0
+
+shelldir=$(dirname "$0")
+# shellcheck source=lib/cases.sh
+. "${shelldir}"/lib/cases.sh
+
+pmus=/sys/bus/event_source/devices
+p_core=$(grep -s -o -E '^[0-9]+' ${pmus}/cpu_core/cpus) &&
+  e_core=$(grep -s -o -E '^[0-9]+' ${pmus}/cpu_atom/cpus) &&
+  perf stat -a -e cs true > /dev/null 2>&1 || exit 2
+
+count() {
+  run timeout "${PERF_TEST_TIMEOUT:-10}" perf stat -x, -o /dev/stdout --append "$@"
+}
+
+counted() {
+  says "^[0-9.]+,[a-z]*,$1,"
+}
+
+# lines N REGEX
+lines() {
+  [ "$(grep -c -E -e "$2" "${out}")" = "$1" ]
+}
+
+recorded() {
+  run perf evlist -i "${data}" "$@"
+}
+
+software_member() {
+  count -C "${p_core}" -e '{cycles,faults}' true && counted cpu_core/cycles/ && counted faults &&
+    ! says WARNING
+}
+
+typed_period() {
+  record -e inst_retired.any/period=100000/ true && recorded -F && lines 2 'sample_period=100000$'
+}
+
+group_flags() {
+  record -e '{cycles,instructions}:e,{branches,branch-misses}:D' true && recorded -v &&
+    lines 2 'exclusive: 1' && lines 2 'pinned: 1'
+}
+
+demoted_leader() {
+  [ -e ${pmus}/cpu_core/events/slots ] || return 2
+  record -e '{cpu_core/cycles/,cpu_core/slots/}:e' true && recorded -v &&
+    says 'slots.*exclusive: 1' && lines 1 'exclusive: 1' && says cycles
+}
+
+no_regrouping() {
+  record -e '{cycles,instructions}:X' true && recorded -g && lines 2 '^\{.*cycles.*instructions'
+}
+
+timer_leader() {
+  record -e '{cpu-clock,cycles,instructions}:S' true && recorded -g && lines 2 '^\{cpu-clock,'
+}
+
+# both EVENT TERMS
+both() {
+  count -a -e "$1/$2/" true && counted "cpu_core/$2/" && counted "cpu_atom/$2/"
+}
+
+cpu_pmu() {
+  both cpu cycles && both cpu event=0x3c
+}
+
+glob_names() {
+  both 'cpu_*' event=0x3c
+}
+
+default_core() {
+  both default_core event=0x3c
+}
+
+raw_follows_cputype() {
+  count -a --cputype atom -e r00c0 true && counted cpu_atom/r00c0/
+}
+
+raw_follows_cpus() {
+  record -C "${e_core}" -c 100000 -e r00c0 taskset -c "${e_core}" true &&
+    run perf script -i "${data}" -F event && says cpu_atom/r00c0/
+}
+
+raw_notice() {
+  count -a -e r00c0 true && counted cpu_core/r00c0/ && says 'write cpu/r00c0/'
+}
+
+record_cputype() {
+  record --cputype atom true && recorded && says cpu_atom/cycles/ && ! says cpu_core
+}
+
+no_regroup_warning() {
+  count -a -e '{cycles,instructions}' true && ! says WARNING
+}
+
+no_cpu_warning() {
+  count -C "${p_core}" -e cycles true && ! says WARNING
+}
+
+mistyped_term() {
+  ! count -e cycles/perod=1/ true && lines 1 'unknown term' && ! says 'Unable to find'
+}
+
+run_cases software_member typed_period group_flags demoted_leader no_regrouping timer_leader \
+  cpu_pmu glob_names default_core raw_follows_cputype raw_follows_cpus raw_notice record_cputype \
+  no_regroup_warning no_cpu_warning mistyped_term

@@ -1,0 +1,68 @@
+#!/bin/bash
+# perf record with auto counter reload
+# SPDX-License-Identifier: GPL-2.0
+
+shelldir=$(dirname "$0")
+# shellcheck source=lib/cases.sh
+. "${shelldir}"/lib/cases.sh
+
+pmus=/sys/bus/event_source/devices
+[ -e ${pmus}/cpu_atom/format/acr_mask ] && [ ! -e ${pmus}/cpu_core/format/acr_mask ] || exit 2
+e_core=$(grep -o -E '^[0-9]+' ${pmus}/cpu_atom/cpus)
+
+# samples GROUP: record on an E-core, and list the events of the samples
+samples() {
+  record -e "$1" taskset -c "${e_core}" awk 'BEGIN { for (i = 0; i < 20000; i++); }' &&
+    run perf script -i "${data}" -F event
+}
+
+# A branch is an instruction, so only one of these can ever win against the other.
+window_filters() {
+  samples '{branches/period=10000/,instructions/period=1000000,acr-window/}:u' &&
+    says branches && ! says instructions &&
+    samples '{branches/period=10000/,instructions/period=5000,acr-window/}:u' && ! says branches
+}
+
+evlist_names() {
+  record -e '{cpu_atom/branches,period=10000,acr_mask=2/,cpu_atom/cycles,period=99999,acr_mask=3/}' true &&
+    run perf evlist -i "${data}" && says ': reload-on=cycles$' && says ': reload-on=branches:self$'
+}
+
+# The events of the other core type go, and the numbers of those after them change.
+mask_follows_events() {
+  local a=branches/period=10000,acr_mask=4/ b=instructions/period=99999,acr_mask=6/
+
+  record -e "{cpu_core/cycles/,$a,$b}" true && run perf evlist -v -i "${data}" &&
+    says 'branches.*config2 }: 0x2' && says 'instructions.*config2 }: 0x3'
+}
+
+core_type_left_out() {
+  record -e '{instructions,cycles/period=100000,ratio-to-prev=0.5/}' true &&
+    run perf evlist -i "${data}" && says cpu_atom && ! says cpu_core
+}
+
+whole_ratio() {
+  record -e '{cpu_atom/cycles/,cpu_atom/instructions,period=200000,ratio-to-prev=2/}' true &&
+    run perf evlist -F -i "${data}" && says 'cycles.*sample_period=100000'
+}
+
+malformed_ratio() {
+  ! record -e '{cpu_atom/cycles/,cpu_atom/instructions,period=200000,ratio-to-prev=1:2/}' true
+}
+
+broken_rule_stops() {
+  ! record -e '{cpu_atom/instructions/,cpu_atom/cycles,ratio-to-prev=0.5/}' true
+}
+
+weak_group_stops() {
+  ! record -c 10000 -e "{$(seq -s, -f cpu_atom/branch-misses,acr_mask=1,name=m%g/ 16)}:W" true &&
+    says 'do not fit'
+}
+
+explain() {
+  run perf record --explain -e '{branches/period=100/,cycles/period=900,acr-window/}' true &&
+    says 'period=100, reload-on=cycles ' && says 'period=900, reload-on=branches:self '
+}
+
+run_cases window_filters evlist_names mask_follows_events core_type_left_out whole_ratio \
+  malformed_ratio broken_rule_stops weak_group_stops explain

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From names to the bits of an auto counter reload mask, and back.
+ *
+ * The way back also serves events read from perf.data, of which only the names
+ * and the attributes are known.
+ */
+#include "acr.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <linux/bitops.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "evlist.h"
+#include "evsel.h"
+#include "parse-events.h"
+#include "pmu.h"
+#include "strbuf.h"
+#include "string2.h"
+
+#define NAME_SIZE 256
+
+/* The kernel has no groups across PMUs: what is not software is the ACR PMU's. */
+static bool is_numbered(const struct evsel *evsel)
+{
+	u32 type = evsel->core.attr.type;
+
+	if (evsel->origin.text)
+		return evsel->core.is_pmu_core;
+	return type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
+	       type != PERF_TYPE_BREAKPOINT;
+}
+
+/* The bit that stands for @evsel in the masks of its group, or 0. */
+u64 evsel__acr_bit(struct evsel *evsel)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+	u64 bit = 1;
+
+	if (!is_numbered(evsel))
+		return 0;
+
+	for_each_group_evsel(pos, leader) {
+		if (pos == evsel)
+			break;
+		bit <<= is_numbered(pos);
+	}
+	return bit;
+}
+
+u64 evsel__acr_group_bits(struct evsel *evsel)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+	u64 bits = 0;
+
+	for_each_group_evsel(pos, leader)
+		bits |= evsel__acr_bit(pos);
+	return bits;
+}
+
+/* Event names that start with "cpu_", like cpu_clk_unhalted.core, have a dot. */
+static bool is_core_pmu_name(const char *name)
+{
+	return !strcmp(name, "cpu") || !strcmp(name, "default_core") || strisglob(name) ||
+	       (strstarts(name, "cpu_") && !strchr(name, '.'));
+}
+
+/* "cycles", from "cycles:u", "cycles/period=1/" or "cpu/cycles/". NULL for an encoding. */
+static const char *event_name_in(const char *text, char buf[NAME_SIZE])
+{
+	char *rest = buf, *head, *term;
+
+	strlcpy(buf, text, NAME_SIZE);
+	head = strim(strsep(&rest, strchr(buf, '/') ? "/" : ":"));
+	if (!rest || !is_core_pmu_name(head))
+		return head;
+
+	rest[strcspn(rest, "/")] = '\0';
+	while ((term = strsep(&rest, ",")) != NULL) {
+		term = strim(term);
+		if (strstarts(term, "event=") || strstarts(term, "config=")) {
+			term = strchr(term, '=') + 1;
+			return strspn(term, "0123456789") ? NULL : term;
+		}
+		if (!strchr(term, '=') && strcmp(term, "acr-window"))
+			return term;
+	}
+	return NULL;
+}
+
+static const char *short_name(struct evsel *evsel, char buf[NAME_SIZE])
+{
+	if (evsel->use_config_name)
+		return evsel__name(evsel);
+	return event_name_in(evsel__name(evsel), buf) ?: evsel__name(evsel);
+}
+
+static bool has_label(struct evsel *evsel, const char *name)
+{
+	char buf[NAME_SIZE];
+
+	return evsel->origin.text && strstr(evsel->origin.text, "name") &&
+	       !strcasecmp(short_name(evsel, buf), name);
+}
+
+static bool has_event_name(struct evsel *evsel, const char *name)
+{
+	char buf[NAME_SIZE];
+	const char *written = event_name_in(evsel->origin.text ?: evsel__name(evsel), buf);
+
+	return written && !strcasecmp(written, name);
+}
+
+static u64 generic_event_id(const struct evsel *evsel)
+{
+	if (evsel->core.attr.type == PERF_TYPE_HARDWARE)
+		return evsel->core.attr.config & PERF_HW_EVENT_MASK;
+	return evsel->alternate_hw_config;
+}
+
+/* Is @name another name for what @evsel counts, as cpu-cycles is for cycles? */
+static bool has_alias(struct evsel *evsel, const char *name)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	char text[NAME_SIZE];
+	struct evlist *evlist;
+	bool same = false;
+
+	if (!evsel->core.is_pmu_core || !perf_pmu__have_event(evsel->pmu, name))
+		return false;
+
+	evlist = evlist__new();
+	snprintf(text, sizeof(text), "%s/%s/", evsel->pmu->name, name);
+	if (evlist && !parse_event(evlist, text)) {
+		struct evsel *named = evlist__last(evlist);
+
+		same = (named->core.attr.type == attr->type &&
+			named->core.attr.config == attr->config &&
+			named->core.attr.config1 == attr->config1) ||
+		       (generic_event_id(named) != PERF_COUNT_HW_MAX &&
+			generic_event_id(named) == generic_event_id(evsel));
+	}
+	evlist__put(evlist);
+	return same;
+}
+
+static u64 keyword_bits(struct evsel *evsel, const char *name, bool *is_keyword)
+{
+	*is_keyword = true;
+	if (!strcasecmp(name, "self"))
+		return evsel__acr_bit(evsel);
+	if (!strcasecmp(name, "others"))
+		return evsel__acr_group_bits(evsel) & ~evsel__acr_bit(evsel);
+	if (!strcasecmp(name, "all"))
+		return evsel__acr_group_bits(evsel);
+
+	*is_keyword = false;
+	return 0;
+}
+
+/**
+ * acr__find_members - Find what one name in a reload-on= term stands for.
+ * @evsel: The event that has the term.
+ * @name: A keyword, or else a label, or else the name of an event.
+ * @mask: Gains the bits of the members.
+ *
+ * Return: 0, -ENOENT if no member has the name, -ENOTUNIQ if several have, or
+ * -EINVAL if it is that of a software event.
+ */
+int acr__find_members(struct evsel *evsel, const char *name, u64 *mask)
+{
+	static bool (* const matchers[])(struct evsel *, const char *) = {
+		has_label, has_event_name, has_alias,
+	};
+	struct evsel *leader = evsel__leader(evsel), *pos, *found = NULL;
+	bool is_keyword;
+
+	*mask |= keyword_bits(evsel, name, &is_keyword);
+
+	for (size_t i = 0; i < ARRAY_SIZE(matchers) && !found; i++) {
+		for_each_group_evsel(pos, leader) {
+			if (!matchers[i](pos, name))
+				continue;
+			if (found || is_keyword)
+				return -ENOTUNIQ;
+			found = pos;
+		}
+	}
+	if (!found)
+		return is_keyword ? 0 : -ENOENT;
+
+	*mask |= evsel__acr_bit(found);
+	return is_numbered(found) ? 0 : -EINVAL;
+}
+
+static bool short_name_is_unique(struct evsel *evsel, const char *name)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+	char buf[NAME_SIZE];
+
+	for_each_group_evsel(pos, leader) {
+		if (pos != evsel && !strcasecmp(short_name(pos, buf), name))
+			return false;
+	}
+	return true;
+}
+
+/* Write the members in @mask as the value of a reload-on= term of @evsel. */
+void acr__format_members(struct evsel *evsel, u64 mask, struct strbuf *sb)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+	const char *separator = "";
+	char buf[NAME_SIZE];
+
+	for_each_group_evsel(pos, leader) {
+		const char *name = short_name(pos, buf);
+
+		if (!(mask & evsel__acr_bit(pos)))
+			continue;
+
+		if (pos == evsel)
+			name = "self";
+		else if (!short_name_is_unique(pos, name))
+			name = evsel__name(pos);
+		strbuf_addf(sb, "%s%s", separator, name);
+		separator = ":";
+	}
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The event terms that ask for auto counter reload, as the parser meets them. */
+#include "acr.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/string.h>
+
+#include "evlist.h"
+#include "evsel.h"
+#include "evsel_config.h"
+#include "evsel-origin.h"
+#include "parse-events.h"
+#include "pmu.h"
+#include "pmus.h"
+
+#define ACR_MASK_FORMAT "acr_mask"
+
+bool perf_pmu__has_acr(const struct perf_pmu *pmu)
+{
+	return pmu && pmu->is_core &&
+	       perf_pmu__format_type(pmu, ACR_MASK_FORMAT) == PERF_PMU_FORMAT_VALUE_CONFIG2;
+}
+
+struct perf_pmu *perf_pmus__find_acr(void)
+{
+	struct perf_pmu *pmu = NULL;
+
+	do {
+		pmu = perf_pmus__scan_core(pmu);
+	} while (pmu && !perf_pmu__has_acr(pmu));
+
+	return pmu;
+}
+
+/* A positive number and nothing else. A comma ends a term, so the point is always a dot. */
+int acr__parse_ratio(const char *text, double *ratio)
+{
+	locale_t c_locale = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+	locale_t user_locale;
+	char *end;
+
+	if (!c_locale)
+		return -ENOMEM;
+
+	user_locale = uselocale(c_locale);
+	*ratio = strtod(text, &end);
+	uselocale(user_locale);
+	freelocale(c_locale);
+
+	return !*skip_spaces(end) && isfinite(*ratio) && *ratio > 0 ? 0 : -EINVAL;
+}
+
+/*
+ * In "a/reload-on=b,c/" the comma makes c a term of its own, and its encoding
+ * would be merged with that of a.
+ */
+int acr__check_terms(struct perf_pmu *pmu, struct parse_events_terms *terms,
+		     struct parse_events_error *error)
+{
+	struct parse_events_term *term, *reload_on = NULL;
+	int events = 0;
+
+	list_for_each_entry(term, &terms->terms, list) {
+		if (term->type_term == PARSE_EVENTS__TERM_TYPE_RELOAD_ON)
+			reload_on = term;
+	}
+	if (!reload_on || perf_pmu__is_fake(pmu))
+		return 0;
+
+	list_for_each_entry(term, &terms->terms, list) {
+		if (term->type_term == PARSE_EVENTS__TERM_TYPE_USER && term->no_value &&
+		    perf_pmu__have_event(pmu, term->config))
+			events++;
+	}
+	if (events <= 1)
+		return 0;
+
+	parse_events_error__handle(error, reload_on->err_val,
+				   strdup("join the names with ':', not ','"), NULL);
+	return -EINVAL;
+}
+
+/*
+ * A core type without ACR has no acr_mask term. Failing to parse there would
+ * leave the rest of the group to sample unfiltered. So ask for ACR by name
+ * instead, and evlist__resolve_acr() leaves that core type out.
+ */
+int acr__replace_foreign_mask(const struct perf_pmu *pmu, struct parse_events_terms *terms)
+{
+	struct parse_events_term *term, *next;
+
+	list_for_each_entry_safe(term, next, &terms->terms, list) {
+		if (term->type_term != PARSE_EVENTS__TERM_TYPE_USER ||
+		    term->type_val != PARSE_EVENTS__TERM_TYPE_NUM ||
+		    strcmp(term->config, ACR_MASK_FORMAT) ||
+		    !pmu->is_core || perf_pmu__has_acr(pmu) || !perf_pmus__find_acr())
+			continue;
+
+		if (!term->val.num) {
+			list_del(&term->list);
+			parse_events_term__delete(term);
+			continue;
+		}
+
+		term->type_term = PARSE_EVENTS__TERM_TYPE_RELOAD_ON;
+		term->type_val = PARSE_EVENTS__TERM_TYPE_STR;
+		term->val.str = strdup("self");
+		if (!term->val.str)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+bool evsel__has_acr_window(struct evsel *evsel)
+{
+	struct evsel_config_term *term = evsel__get_config_term(evsel, ACR_WINDOW);
+
+	return term && term->val.val;
+}
+
+bool evsel__asks_for_acr(struct evsel *evsel)
+{
+	return evsel__acr_mask(evsel) || evsel__has_acr_window(evsel) ||
+	       evsel__get_config_term(evsel, RELOAD_ON) ||
+	       evsel__get_config_term(evsel, RATIO_TO_PREV);
+}
+
+/* Number the hardware events of one pair of braces, as a numeric mask means them. */
+void acr__note_group(struct list_head *members)
+{
+	struct evsel *evsel, *last_numbered = NULL;
+	bool asked = false;
+	int nr = 0;
+
+	__evlist__for_each_entry(members, evsel) {
+		asked |= evsel__asks_for_acr(evsel);
+		if (!evsel->core.is_pmu_core)
+			continue;
+
+		if (!last_numbered || !evsel__same_written_event(evsel, last_numbered))
+			nr++;
+		evsel->origin.acr_idx = nr - 1;
+		last_numbered = evsel;
+	}
+
+	__evlist__for_each_entry(members, evsel)
+		evsel->origin.acr_nr = asked ? nr : 0;
+}

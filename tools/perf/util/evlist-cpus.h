@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_EVLIST_CPUS_H
+#define __PERF_EVLIST_CPUS_H
+
+#include <stdbool.h>
+
+struct evlist;
+struct evsel;
+struct list_head;
+struct perf_cpu_map;
+
+bool evsels__cover_cpus(struct list_head *list, struct evsel *evsel, struct perf_cpu_map *cpus);
+void evsels__apply_cpu_terms(struct list_head *list);
+int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise);
+void evlist__note_confined_software(struct evlist *evlist);
+
+#endif /* __PERF_EVLIST_CPUS_H */

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --explain: show what perf has made of the events, instead of running anything. */
+#include "evlist-explain.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <perf/cpumap.h>
+
+#include "acr.h"
+#include "cgroup.h"
+#include "cpumap.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "group-clash.h"
+#include "strbuf.h"
+
+static void explain_member(struct evsel *evsel, FILE *fp)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	/* perf stat clears the period of tracepoints and breakpoints when it opens them. */
+	bool samples = (attr->sample_type & PERF_SAMPLE_IP) && attr->sample_period;
+	u64 mask = evsel__acr_mask(evsel);
+
+	fprintf(fp, "  %s: ", evsel__name(evsel));
+	if (samples)
+		fprintf(fp, "%s=%" PRIu64, attr->freq ? "freq" : "period", (u64)attr->sample_period);
+	else
+		fputs("counts", fp);
+
+	if (mask) {
+		struct strbuf names = STRBUF_INIT;
+
+		acr__format_members(evsel, mask, &names);
+		fprintf(fp, ", reload-on=%s (acr_mask=%#" PRIx64 ")%s", names.buf, mask,
+			mask & evsel__acr_bit(evsel) ? ", never sampled" : "");
+		strbuf_release(&names);
+	}
+	fputc('\n', fp);
+}
+
+static void explain_group(struct evsel *leader, FILE *fp)
+{
+	struct perf_cpu_map *cpus = evsel__cpus(leader);
+	struct evsel *pos;
+	char buf[256];
+
+	fprintf(fp, "%s on %s", leader->core.nr_members > 1 ? "group" : "event",
+		leader->group_pmu_name ?: evsel__pmu_name(leader));
+	if (!perf_cpu_map__has_any_cpu(cpus)) {
+		cpu_map__snprint(cpus, buf, sizeof(buf));
+		fprintf(fp, ", CPUs %s", buf);
+	}
+	if (leader->cgrp)
+		fprintf(fp, ", cgroup %s", leader->cgrp->name);
+	fprintf(fp, "%s%s%s\n",
+		leader->core.attr.pinned ? ", pinned" : "",
+		leader->core.attr.exclusive ? ", exclusive" : "",
+		leader->weak_group ? ", weak" : "");
+
+	evlist__for_each_entry(leader->evlist, pos) {
+		if (evsel__has_leader(pos, leader))
+			explain_member(pos, fp);
+	}
+}
+
+/* Return: 0, or -EINVAL if a group that must stay whole does not fit. */
+int evlist__explain(struct evlist *evlist, const struct target *target, FILE *fp)
+{
+	struct evsel *leader;
+	int ret = 0;
+
+	evlist__for_each_entry(evlist, leader) {
+		struct strbuf clash = STRBUF_INIT;
+
+		if (!evsel__is_group_leader(leader))
+			continue;
+
+		explain_group(leader, fp);
+		if (!evsel__explain_clash(leader, target, &clash))
+			continue;
+
+		if (leader->weak_group && !evsel__in_acr_group(leader)) {
+			fputs("  It does not fit, so its events will be opened one by one.\n", fp);
+		} else {
+			fflush(fp);
+			fputs(clash.buf, stderr);
+			ret = -EINVAL;
+		}
+		strbuf_release(&clash);
+	}
+	return ret;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_EVSEL_ORIGIN_H
+#define __PERF_EVSEL_ORIGIN_H
+
+#include <stdbool.h>
+
+struct evsel;
+struct list_head;
+struct perf_pmu;
+struct strbuf;
+
+int evsels__note_event(struct list_head *copies, const char *text, int column);
+void evsels__note_group(struct list_head *members);
+
+bool evsel__same_written_event(const struct evsel *a, const struct evsel *b);
+bool evsel__same_written_group(const struct evsel *a, const struct evsel *b);
+bool evsel__is_software(const struct evsel *evsel);
+bool perf_pmu__heads_event(const struct perf_pmu *pmu, const char *event);
+
+const char *evsel__written_name(struct evsel *evsel);
+void evsels__format_group(struct evsel **members, int nr, const char *more_modifiers,
+			  struct strbuf *sb);
+
+#endif /* __PERF_EVSEL_ORIGIN_H */

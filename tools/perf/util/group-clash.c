@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Find out why a group does not open, and how to split it.
+ *
+ * The kernel says EINVAL and no more, and what a PMU can hold is known only to
+ * its driver. So everything here is learnt from trial opens.
+ */
+#include "group-clash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "acr.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "evsel-origin.h"
+#include "group-trial.h"
+#include "strbuf.h"
+
+struct members {
+	int		nr;
+	struct evsel	*evsels[GROUP_TRIAL_MAX];
+};
+
+static void members__add(struct members *set, struct evsel *evsel)
+{
+	set->evsels[set->nr++] = evsel;
+}
+
+static bool members__has(const struct members *set, const struct evsel *evsel)
+{
+	for (int i = 0; i < set->nr; i++) {
+		if (set->evsels[i] == evsel)
+			return true;
+	}
+	return false;
+}
+
+static bool last_is_refused(struct group_trial *trial, struct members *set)
+{
+	bool opened = true;
+
+	for (int i = 0; i < set->nr; i++)
+		opened = group_trial__add(trial, set->evsels[i], set->evsels, set->nr);
+	group_trial__close(trial);
+	return !opened;
+}
+
+static bool opens_alone(const struct group_trial *like, struct evsel *evsel)
+{
+	struct members alone = { .nr = 1, .evsels = { evsel } };
+	struct group_trial trial = *like;
+
+	trial.nr_fds = 0;
+	return !last_is_refused(&trial, &alone);
+}
+
+/* Leave out every member that the refusal of the last one does not depend on. */
+static void shrink(struct group_trial *trial, struct members *clash)
+{
+	for (int i = clash->nr - 2; i >= 0 && clash->nr > 2; i--) {
+		struct members rest = { .nr = 0 };
+
+		for (int j = 0; j < clash->nr; j++) {
+			if (j != i)
+				members__add(&rest, clash->evsels[j]);
+		}
+		if (last_is_refused(trial, &rest))
+			*clash = rest;
+	}
+}
+
+/* The first clash that turns up when @candidates are opened in order. */
+static bool find_clash(struct group_trial *trial, struct members *candidates,
+		       struct members *clash)
+{
+	bool found = false;
+
+	clash->nr = 0;
+	for (int i = 0; i < candidates->nr && !found; i++) {
+		struct evsel *evsel = candidates->evsels[i];
+
+		if (!group_trial__add(trial, evsel, candidates->evsels, candidates->nr)) {
+			found = clash->nr && opens_alone(trial, evsel);
+			if (!found)
+				continue;
+		}
+		members__add(clash, evsel);
+	}
+	group_trial__close(trial);
+
+	if (found)
+		shrink(trial, clash);
+	return found;
+}
+
+static bool same_encoding(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+	return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+	       a->config2 == b->config2 && a->precise_ip == b->precise_ip;
+}
+
+/* As many copies of an event open together as there are counters that it can use. */
+static int count_counters(struct group_trial *trial, struct evsel *evsel, int limit)
+{
+	int nr = 0;
+
+	while (nr < limit && group_trial__add(trial, evsel, &evsel, 1))
+		nr++;
+	group_trial__close(trial);
+	return nr;
+}
+
+/*
+ * The first clash may hide a smaller one further on, among members that can use
+ * fewer counters. Opening those first, the scarcest ahead, brings it out.
+ */
+static void find_smaller_clash(struct group_trial *trial, struct members *all,
+			       struct members *clash)
+{
+	struct members scarce = { .nr = 0 }, smaller;
+	int counters[GROUP_TRIAL_MAX];
+	int plenty = clash->nr - 1;
+
+	if (clash->nr == 2 || clash->evsels[clash->nr - 1] == all->evsels[all->nr - 1])
+		return;
+
+	for (int i = 0; i < all->nr; i++) {
+		int twin = 0;
+
+		while (!same_encoding(&all->evsels[twin]->core.attr, &all->evsels[i]->core.attr))
+			twin++;
+		counters[i] = twin < i ? counters[twin]
+				       : count_counters(trial, all->evsels[i], plenty);
+	}
+
+	for (int nr = 1; nr < plenty; nr++) {
+		for (int i = 0; i < all->nr; i++) {
+			if (counters[i] == nr)
+				members__add(&scarce, all->evsels[i]);
+		}
+	}
+	if (find_clash(trial, &scarce, &smaller) && smaller.nr < clash->nr)
+		*clash = smaller;
+}
+
+/* Fill one group from @rest, which keeps the members that it has no room for. */
+static void fill_group(struct group_trial *trial, struct members *rest, struct members *group)
+{
+	bool has_watchdog = false;
+	int left = 0;
+
+	group->nr = 0;
+	for (int i = 0; i < rest->nr; i++) {
+		struct evsel *evsel = rest->evsels[i];
+
+		if (!group_trial__add(trial, evsel, NULL, 0)) {
+			rest->evsels[left++] = evsel;
+			continue;
+		}
+
+		members__add(group, evsel);
+		/* A group that needs the watchdog's counter would open, but never run. */
+		if (!has_watchdog && !evsel__is_software(evsel)) {
+			group_trial__add_watchdog(trial, evsel);
+			has_watchdog = true;
+		}
+	}
+	rest->nr = left;
+	group_trial__close(trial);
+}
+
+static void suggest_split(struct group_trial *trial, struct members rest, struct strbuf *sb)
+{
+	const char *separator = "Split the group: -e '";
+	struct members group;
+
+	for (fill_group(trial, &rest, &group); group.nr; fill_group(trial, &rest, &group)) {
+		strbuf_addstr(sb, separator);
+		evsels__format_group(group.evsels, group.nr, "", sb);
+		separator = ",";
+	}
+	strbuf_addstr(sb, "'\n");
+
+	for (int i = 0; i < rest.nr; i++)
+		strbuf_addf(sb, "That leaves out %s, which does not open even alone.\n",
+			    evsel__written_name(rest.evsels[i]));
+}
+
+/* The members that the kernel gets to see, with what it lacks switched off. */
+static bool collect_members(struct evsel *leader, struct members *all)
+{
+	struct evsel *evsel;
+
+	all->nr = 0;
+	evlist__for_each_entry(leader->evlist, evsel) {
+		if (!evsel__has_leader(evsel, leader) || evsel__is_retire_lat(evsel) ||
+		    evsel__is_non_perf_event_open_pmu(evsel))
+			continue;
+		if (all->nr == GROUP_TRIAL_MAX ||
+		    evsel__prepare_open(evsel, evsel__cpus(evsel), evsel->core.threads))
+			return false;
+		members__add(all, evsel);
+	}
+	return all->nr > 1;
+}
+
+/**
+ * evsel__explain_clash - Look for members that open alone, but not together.
+ * @leader: The leader of a group whose maps are made.
+ * @target: What the group measures.
+ * @sb: Gains a line that names those members, and the remedy.
+ *
+ * Return: Whether there are any.
+ */
+bool evsel__explain_clash(struct evsel *leader, const struct target *target, struct strbuf *sb)
+{
+	const char *separator = "";
+	struct members all, clash;
+	struct group_trial trial;
+
+	if (!collect_members(leader, &all))
+		return false;
+
+	group_trial__init(&trial, leader, target);
+	if (!find_clash(&trial, &all, &clash))
+		return false;
+	find_smaller_clash(&trial, &all, &clash);
+
+	strbuf_addf(sb, "These %d events do not fit in one group on %s: ", clash.nr,
+		    leader->group_pmu_name ?: evsel__pmu_name(leader));
+	for (int i = 0; i < all.nr; i++) {
+		if (!members__has(&clash, all.evsels[i]))
+			continue;
+		strbuf_addf(sb, "%s%s", separator, evsel__written_name(all.evsels[i]));
+		separator = ", ";
+	}
+	strbuf_addch(sb, '\n');
+
+	if (evsel__in_acr_group(leader))
+		strbuf_addstr(sb, "Remove one of them: a group with auto counter reload cannot be split.\n");
+	else
+		suggest_split(&trial, all, sb);
+
+	leader->diagnosed = true;
+	return true;
+}

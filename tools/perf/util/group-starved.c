@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A group is checked against an empty PMU when it is opened, so it can open and
+ * yet never get its counters. Say so afterwards, and name what can be in its way.
+ */
+#include "group-starved.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <internal/xyarray.h>
+
+#include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "evsel-origin.h"
+#include "pmu.h"
+#include "strbuf.h"
+#include "target.h"
+#include "util.h"
+
+#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* In order of precedence, when the CPUs and the members of a group differ. */
+enum fate {
+	FATE_NOT_ENABLED,
+	/* The event reports no times, so it may have run all the same. */
+	FATE_COUNTED_NOTHING,
+	FATE_NEVER_RAN,
+	FATE_RAN,
+};
+
+static bool reads_group(const struct evsel *evsel)
+{
+	return evsel->core.attr.read_format & PERF_FORMAT_GROUP;
+}
+
+static enum fate read_fate(struct evsel *evsel, int fd, u64 *values, size_t size)
+{
+	u64 format = evsel->core.attr.read_format;
+	ssize_t got = read(fd, values, size);
+
+	/* That is how a pinned event says that it could not get on. */
+	if (got == 0)
+		return FATE_NEVER_RAN;
+	/* Not knowing is no reason to warn. */
+	if (got < 0)
+		return FATE_RAN;
+
+	if ((format & READ_TIMES) == READ_TIMES) {
+		if (values[2])
+			return FATE_RAN;
+		return values[1] ? FATE_NEVER_RAN : FATE_NOT_ENABLED;
+	}
+	return values[reads_group(evsel) ? 1 : 0] ? FATE_RAN : FATE_COUNTED_NOTHING;
+}
+
+static enum fate event_fate(struct evsel *evsel)
+{
+	size_t size = perf_evsel__read_size(&evsel->core);
+	struct xyarray *fds = evsel->core.fd;
+	enum fate fate = FATE_NOT_ENABLED;
+	u64 *values = malloc(size);
+
+	if (!values || !fds || evsel__is_non_perf_event_open_pmu(evsel))
+		goto out;
+
+	for (int cpu = 0; cpu < xyarray__max_x(fds) && fate != FATE_RAN; cpu++) {
+		for (int thread = 0; thread < xyarray__max_y(fds) && fate != FATE_RAN; thread++) {
+			int *fd = xyarray__entry(fds, cpu, thread);
+
+			fate = max(fate, read_fate(evsel, *fd, values, size));
+		}
+	}
+out:
+	free(values);
+	return fate;
+}
+
+/* A task need not visit every type of core, so its copy on any one of them will do. */
+static enum fate group_fate(struct evsel *leader, const struct target *target)
+{
+	enum fate fate = FATE_NOT_ENABLED;
+	struct evsel *pos;
+
+	evlist__for_each_entry(leader->evlist, pos) {
+		bool counts_for_it = target__has_cpu(target) ? evsel__has_leader(pos, leader)
+							     : evsel__same_written_group(leader, pos);
+
+		if (counts_for_it && pos->supported && !evsel__is_software(pos))
+			fate = max(fate, event_fate(reads_group(pos) ? evsel__leader(pos) : pos));
+		if (fate == FATE_RAN)
+			break;
+	}
+	return fate;
+}
+
+static struct evsel *first_hardware_member(struct evsel *leader)
+{
+	struct evsel *pos;
+
+	for_each_group_evsel(pos, leader) {
+		if (!evsel__is_software(pos))
+			return pos;
+	}
+	return NULL;
+}
+
+static void list_rivals(struct evsel *leader, const struct perf_pmu *pmu, struct strbuf *sb)
+{
+	bool takes_turns = false;
+	struct evsel *pos;
+
+	evlist__for_each_entry(leader->evlist, pos) {
+		const struct perf_event_attr *attr = &pos->core.attr;
+		struct evsel *member;
+
+		if (pos == leader || !pos->supported || !evsel__is_group_leader(pos))
+			continue;
+		member = first_hardware_member(pos);
+		if (!member || member->pmu != pmu)
+			continue;
+
+		if (attr->pinned || attr->exclusive)
+			strbuf_addf(sb, "  - %s, which is %s\n", evsel__written_name(pos),
+				    attr->pinned ? "pinned" : "exclusive");
+		else
+			takes_turns = true;
+	}
+	if (takes_turns)
+		strbuf_addstr(sb, "  - the other events of this command, if the run was too short for all to have a turn\n");
+}
+
+static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
+		 const struct target *target)
+{
+	bool exclusive = leader->core.attr.exclusive;
+	struct strbuf sb = STRBUF_INIT;
+	char processes[BUFSIZ];
+
+	strbuf_addf(&sb, "The %s%s '%s' %s on %s. What can be in its way:\n",
+		    exclusive ? "exclusive " : leader->core.attr.pinned ? "pinned " : "",
+		    leader->core.nr_members > 1 ? "group of" : "event", evsel__written_name(leader),
+		    fate == FATE_NEVER_RAN ? "never ran" : "counted nothing, and may never have run",
+		    evsel__pmu_name(member));
+
+	if (member->core.is_pmu_core && sysctl__nmi_watchdog_enabled())
+		strbuf_addstr(&sb, "  - the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
+	list_rivals(leader, member->pmu, &sb);
+	if (evsel__is_hybrid(member) && !target__has_cpu(target))
+		strbuf_addstr(&sb, "  - the workload, if it never ran on that type of core\n");
+	strbuf_addf(&sb, "  - %s events of other programs\n",
+		    exclusive ? "any" : "pinned, exclusive or CPU-wide");
+	if (dump_perf_event_processes(processes, sizeof(processes)))
+		strbuf_addstr(&sb, processes);
+
+	pr_warning("%s", sb.buf);
+	strbuf_release(&sb);
+	leader->diagnosed = true;
+}
+
+/* For the groups, and the pinned and exclusive events, that the user wrote. They are still open. */
+void evlist__warn_starved(struct evlist *evlist, const struct target *target)
+{
+	struct evsel *leader;
+
+	evlist__for_each_entry(evlist, leader) {
+		const struct perf_event_attr *attr = &leader->core.attr;
+		struct evsel *member;
+		enum fate fate;
+
+		if (!evsel__is_group_leader(leader) || !leader->supported || leader->diagnosed ||
+		    leader->metric_id || leader->cgrp || evsel__is_bpf(leader) ||
+		    !(leader->core.nr_members > 1 || attr->pinned || attr->exclusive))
+			continue;
+
+		member = first_hardware_member(leader);
+		if (!member || evsel__is_aux_event(leader))
+			continue;
+
+		fate = group_fate(leader, target);
+		if (fate == FATE_NEVER_RAN || fate == FATE_COUNTED_NOTHING)
+			warn(leader, member, fate, target);
+	}
+}

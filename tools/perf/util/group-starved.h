@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_GROUP_STARVED_H
+#define __PERF_GROUP_STARVED_H
+
+struct evlist;
+struct target;
+
+void evlist__warn_starved(struct evlist *evlist, const struct target *target);
+
+#endif /* __PERF_GROUP_STARVED_H */
