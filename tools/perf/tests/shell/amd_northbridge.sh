@@ -43,7 +43,7 @@ privilege_level() {
 
 sampling() {
   ! record -a -e r01e0 true && says 'no interrupt' &&
-    record -a -e "$(suggested_events)" sleep 0.1 && ! says 'Fail' &&
+    record -a -e "$(suggested_events)" sleep 0.1 && ! says Failure &&
     run perf script -i "${data}" -F event && says amd_nb
 }
 

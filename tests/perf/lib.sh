@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Run the series' "perf test" cases in a guest, with our perf and with the stock one.
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+# Reading the kernel's symbols is most of what a short perf record costs, and no case needs them.
+guest_script='grep -E " _(s|e)?(text|data)$" /proc/kallsyms >/tmp/kallsyms; mount --bind /tmp/kallsyms /proc/kallsyms
+'
+
+# suites DESCRIPTION...: queue suites that are built into perf
+suites() {
+	guest_script+="perf test -F -v ${*@Q} >suites 2>&1"$'\n'
+}
+
+# cases SCRIPT: queue one of perf's shell tests
+cases() {
+	guest_script+="$build/linux/tools/perf/tests/shell/$1.sh >$1.ours 2>&1"$'\n'
+}
+
+# stock_cases SCRIPT CASE...: queue the cases of it that stock perf must fail
+stock_cases() {
+	guest_script+="PATH=$build/stock/perf-obj:\$PATH PERF_TEST_CASES='${*:2}' PERF_TEST_TIMEOUT=3"
+	guest_script+=" $build/linux/tools/perf/tests/shell/$1.sh >$1.stock 2>&1"$'\n'
+}
+
+# judge FILE VERDICT PREFIX: every case in the output of a shell test has this verdict
+judge() {
+	local name verdict
+
+	grep -q '^[a-z_]* \[[A-Za-z]*\]$' "$1" || fail "$3 runs" "$(cat "$1")"
+	while read -r name verdict; do
+		if [ "$verdict" = "[$2]" ]; then pass "$3 $name"; else fail "$3 $name" "$(cat "$1")"; fi
+	done < <(grep '^[a-z_]* \[[A-Za-z]*\]$' "$1")
+}
+
+# run_queue PASSES VM_OPTION...: run all that is queued in one guest. PASSES built-in cases must pass.
+run_queue() {
+	local file
+
+	vm "${@:2}" -- bash -c "$guest_script"
+	if [ -e suites ]; then
+		lacks "no built-in case fails" 'FAILED' "$(cat suites)"
+		equals "the built-in cases run" "$1" "$(grep -c ': Ok$' suites)"
+	fi
+	for file in *.ours; do
+		judge "$file" Success "${file%.ours}:"
+	done
+	for file in *.stock; do
+		judge "$file" Failed "stock perf fails ${file%.stock}:"
+	done
+}
