@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * sched-cost EVENT...: what the kernel spends on these raw events, in a guest with one CPU.
+ * Prints its instructions and its PMU MSR writes per context switch, with the first
+ * FEW events open, and then per multiplex rotation, with all of them.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <linux/perf_event.h>
+
+/* The model's count of kernel instructions, which goes on while the PMU is disabled. */
+#define MSR_KERNEL_INSTRUCTIONS	0x40000f00
+
+#define FEW		4
+#define MAX_EVENTS	32
+#define SAMPLES		240
+
+/* Counters, their controls and the global registers: Intel's old and new, then AMD's. */
+#define PMU_MSRS	"(msr >= 0xc1 && msr <= 0xc8) || (msr >= 0x186 && msr <= 0x18f) || " \
+			"(msr >= 0x309 && msr <= 0x3f7) || (msr >= 0x4c1 && msr <= 0x4c8) || " \
+			"(msr >= 0x1900 && msr <= 0x19ff) || " \
+			"(msr >= 0xc0010200 && msr <= 0xc001020b)"
+
+static volatile struct perf_event_mmap_page *pages[MAX_EVENTS];
+static int fds[MAX_EVENTS], nr_events;
+static int meter_fd;
+static off_t meter_offset;
+
+static int open_event(uint32_t type, uint64_t config, pid_t pid, int cpu)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = type, .config = config };
+	int fd = syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
+
+	if (fd < 0)
+		err(1, "event %#lx of type %u", config, type);
+	return fd;
+}
+
+static void meter_instructions(void)
+{
+	meter_fd = open("/dev/cpu/0/msr", O_RDONLY);
+	meter_offset = MSR_KERNEL_INSTRUCTIONS;
+}
+
+static void meter_msr_writes(void)
+{
+	FILE *file = fopen("/sys/kernel/tracing/events/msr/write_msr/id", "r");
+	int id;
+
+	if (!file || fscanf(file, "%d", &id) != 1)
+		err(1, "the msr:write_msr tracepoint");
+	fclose(file);
+
+	meter_fd = open_event(PERF_TYPE_TRACEPOINT, id, -1, 0);
+	meter_offset = 0;
+	if (ioctl(meter_fd, PERF_EVENT_IOC_SET_FILTER, PMU_MSRS))
+		err(1, "the filter");
+}
+
+static int64_t meter(void)
+{
+	int64_t value;
+
+	if ((meter_offset ? pread(meter_fd, &value, 8, meter_offset) : read(meter_fd, &value, 8)) != 8)
+		err(1, "reading the meter");
+	return value;
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return *(const int64_t *)a - *(const int64_t *)b;
+}
+
+/* The mean of the cheaper half. The others may include a timer tick. */
+static double typical(int64_t *samples)
+{
+	double sum = 0;
+
+	qsort(samples, SAMPLES, sizeof(*samples), ascending);
+	for (int i = 0; i < SAMPLES / 2; i++)
+		sum += samples[i];
+	return sum / (SAMPLES / 2);
+}
+
+static double cost_of_metering(void)
+{
+	int64_t samples[SAMPLES];
+
+	for (int i = 0; i < SAMPLES; i++) {
+		int64_t before = meter();
+
+		samples[i] = meter() - before;
+	}
+	return typical(samples);
+}
+
+/* Pass a byte to a task that has no events, and back: one switch out and one in. */
+static double per_switch(void)
+{
+	int64_t samples[SAMPLES];
+	int there[2], back[2];
+	pid_t partner;
+	char byte = 0;
+
+	if (pipe(there) || pipe(back))
+		err(1, "pipe");
+	partner = fork();
+	if (!partner) {
+		while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)
+			;
+		_exit(1);
+	}
+
+	for (int i = 0; i < SAMPLES; i++) {
+		int64_t before = meter();
+
+		if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
+			err(1, "pipe");
+		samples[i] = meter() - before;
+	}
+	kill(partner, SIGKILL);
+	return (typical(samples) - cost_of_metering()) / 2;
+}
+
+/* Changes with every rotation. */
+static unsigned int generation(void)
+{
+	unsigned int sum = 0;
+
+	for (int i = 0; i < nr_events; i++)
+		sum += pages[i]->lock;
+	return sum;
+}
+
+/* Look through short windows, and keep those that a rotation fell well inside. */
+static double per_rotation(void)
+{
+	int64_t samples[SAMPLES];
+
+	for (int i = 0; i < SAMPLES;) {
+		unsigned int first = generation(), last = first;
+		int64_t before = meter();
+
+		if (generation() != first)
+			continue;
+		for (int spins = 0; spins < 500 && last == first; spins++)
+			last = generation();
+		last = generation();
+		samples[i] = meter() - before;
+		i += last != first && generation() == last;
+	}
+	return typical(samples) - cost_of_metering();
+}
+
+static void measure(double (*unit)(void))
+{
+	meter_instructions();
+	printf("%.0f ", unit());
+	close(meter_fd);
+
+	meter_msr_writes();
+	printf("%.1f\n", unit());
+	close(meter_fd);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc - 1 <= FEW || argc - 1 > MAX_EVENTS)
+		errx(2, "name %d to %d events", FEW + 1, MAX_EVENTS);
+
+	for (; nr_events < argc - 1; nr_events++) {
+		if (nr_events == FEW)
+			measure(per_switch);
+		fds[nr_events] = open_event(PERF_TYPE_RAW, strtoull(argv[nr_events + 1], NULL, 16), 0, -1);
+	}
+
+	for (int i = 0; i < nr_events; i++) {
+		pages[i] = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fds[i], 0);
+		if (pages[i] == MAP_FAILED)
+			err(1, "mmap");
+	}
+	measure(per_rotation);
+	return 0;
+}

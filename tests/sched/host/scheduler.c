@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Drives the extracted code of one kernel as the perf core and x86_pmu_add() would. */
+#include "scheduler.h"
+#include "kernel.h"
+#include EXTRACTED
+
+static struct cpu_hw_events *const cpuc = &cpu_hw_events;
+static struct perf_event events[MAX_SETS][MAX_EVENTS];
+static struct event_constraint *set_constraints[MAX_SETS][MAX_EVENTS];
+
+#ifdef STOCK
+
+#define KERNEL		stock
+#define PAIR_FIELD	.flags = PERF_X86_EVENT_PAIR
+
+static noinline void
+x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	amd_put_event_constraints_f17h(cpuc, event);
+}
+
+/* Its callers have to find the weights, and to keep the old assignment from harm. */
+static int assign_events(struct event_constraint **constraints, int n, int *assign)
+{
+	int lightest = X86_PMC_IDX_MAX, heaviest = 0;
+
+	for (int i = 0; i < n; i++) {
+		lightest = min(lightest, constraints[i]->weight);
+		heaviest = max(heaviest, constraints[i]->weight);
+	}
+	return perf_assign_events(constraints, n, lightest, heaviest, x86_pmu.nr_general, assign);
+}
+
+static bool schedule(int n)
+{
+	int assign[X86_PMC_IDX_MAX] __uninitialized;
+
+	if (x86_schedule_events(cpuc, n, assign))
+		return false;
+	memcpy(cpuc->assign, assign, n * sizeof(*assign));
+	return true;
+}
+
+static void note_deletion(void)
+{
+}
+
+static int *pair_count(void)
+{
+	return &cpuc->n_pair;
+}
+
+#else
+
+#define KERNEL		patched
+#define PAIR_FIELD	.span = X86_SPAN_PAIR
+
+static noinline void
+x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	asm volatile("");
+}
+
+static int assign_events(struct event_constraint **constraints, int n, int *assign)
+{
+	return perf_assign_events(constraints, n, x86_pmu.nr_general, assign);
+}
+
+static bool schedule(int n)
+{
+	return !x86_schedule_events(cpuc, n, cpuc->assign);
+}
+
+static void note_deletion(void)
+{
+	cpuc->usage_stale = true;
+}
+
+static int *pair_count(void)
+{
+	return NULL;
+}
+
+#endif
+
+static int golden_cove_masks(uint64_t *masks)
+{
+	struct event_constraint *c;
+	int n = 0;
+
+	for_each_event_constraint(c, intel_glc_event_constraints) {
+		if (c->idxmsk64 >> INTEL_PMC_IDX_METRIC_BASE)
+			continue;
+		/* At boot, a fixed event with a real event code gains the general counters. */
+		masks[n++] = c->idxmsk64 | (c->cmask == FIXED_EVENT_FLAGS && c->code & 0xff ? 0xff : 0);
+	}
+	return n;
+}
+
+static void reset(int nr_general, bool pairs)
+{
+	memset(cpuc, 0, sizeof(*cpuc));
+	x86_pmu.nr_general = nr_general;
+	x86_pmu.flags = pairs ? PMU_FL_PAIR : 0;
+	/* Keeps the compiler from knowing that the workaround is off. */
+	asm volatile("" : "+m"(x86_pmu), "+m"(*cpuc));
+}
+
+static void define(int set, int event, uint64_t mask, bool pair)
+{
+	static struct event_constraint table[64];
+	static int used;
+	struct event_constraint wanted = { .idxmsk64 = mask };
+	int i;
+
+	if (pair)
+		wanted = (struct event_constraint){ .idxmsk64 = mask, PAIR_FIELD };
+	wanted.weight = HWEIGHT(mask);
+#ifdef STOCK
+	/* The one mask that mainline flags for backtracking. */
+	wanted.overlap = mask == 0x09;
+#endif
+
+	/* Like events share a constraint, as they do in a driver's table. */
+	for (i = 0; i < used && memcmp(&table[i], &wanted, sizeof(wanted)); i++)
+		;
+	if (i == used)
+		table[used++] = wanted;
+
+	set_constraints[set][event] = &table[i];
+	events[set][event] = (struct perf_event){
+		.hw = { .idx = -1, .flags = pair ? PERF_X86_EVENT_PAIR : 0 },
+		.constraint = &table[i],
+	};
+}
+
+static void program_counters(void)
+{
+	for (int i = 0; i < cpuc->n_events; i++)
+		cpuc->event_list[i]->hw.idx = cpuc->assign[i];
+	cpuc->n_added = 0;
+}
+
+static bool add_group(int set, int first, int n)
+{
+	x86_pmu_start_txn(NULL, PERF_PMU_TXN_ADD);
+	for (int i = first; i < first + n; i++) {
+		collect_event(cpuc, &events[set][i], X86_PMC_IDX_MAX, cpuc->n_events++);
+		cpuc->n_added++;
+		cpuc->n_txn++;
+	}
+	if (!schedule(cpuc->n_events)) {
+		x86_pmu_cancel_txn(NULL);
+		return false;
+	}
+	cpuc->txn_flags = 0;
+	program_counters();
+	return true;
+}
+
+static void delete(int set, int event)
+{
+	int kept = 0;
+
+	x86_pmu_put_event_constraints(cpuc, &events[set][event]);
+	for (int i = 0; i < cpuc->n_events; i++) {
+		if (cpuc->event_list[i] == &events[set][event])
+			continue;
+		cpuc->event_list[kept] = cpuc->event_list[i];
+		cpuc->event_constraint[kept] = cpuc->event_constraint[i];
+		cpuc->assign[kept++] = cpuc->assign[i];
+	}
+	cpuc->event_constraint[kept] = NULL;
+	cpuc->n_events = kept;
+	note_deletion();
+}
+
+static int counter(int set, int event)
+{
+	return events[set][event].hw.idx;
+}
+
+static int one_shot(int set, int n)
+{
+	return assign_events(set_constraints[set], n, cpuc->assign) ? 0 : n;
+}
+
+/* Like the perf core, give up at the first event that does not fit. */
+static int add_until_full(int set, int first, int n)
+{
+	int placed;
+
+	cpuc->n_events = 0;
+	cpuc->n_added = 0;
+	note_deletion();
+
+	for (placed = 0; placed < n; placed++) {
+		cpuc->event_list[placed] = &events[set][first];
+		cpuc->event_constraint[placed] = NULL;
+		if (!schedule(placed + 1))
+			break;
+		cpuc->n_events++;
+		cpuc->n_added++;
+		first = first + 1 < n ? first + 1 : 0;
+	}
+	return placed;
+}
+
+static int sched_in_fresh(int set, int n)
+{
+	return add_until_full(set, 0, n);
+}
+
+static int sched_in(int set, int first, int n)
+{
+	int placed = add_until_full(set, first, n);
+
+	program_counters();
+	return placed;
+}
+
+const struct scheduler KERNEL = {
+	.golden_cove_masks	= golden_cove_masks,
+	.reset			= reset,
+	.define			= define,
+	.add_group		= add_group,
+	.delete			= delete,
+	.counter		= counter,
+	.pair_count		= pair_count,
+	.one_shot		= one_shot,
+	.sched_in_fresh		= sched_in_fresh,
+	.sched_in		= sched_in,
+};

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The x86 counter scheduler, as seen through perf_event_open() and the control page. */
+
+#include "x86_pmu.h"
+
+#define ROUNDS			1000000
+/* What the system calls around a counted loop may add. */
+#define SLACK			5000
+
+#define AMD_FLOPS		0x0f03
+#define AMD_INSTRUCTIONS	0x00c0
+#define AMD_CYCLES		0x0076
+#define AMD_COUNTER_0_OR_3	0x002e
+
+#define INTEL_INSTRUCTIONS	0x00c0
+#define INTEL_BRANCHES		0x00c4
+#define INTEL_REF_CYCLES	0x0300
+#define SNB_COUNTER_2_ONLY	0x0148
+/* Corrupts the same counter of the sibling thread (erratum BJ122). */
+#define SNB_CORRUPTING		0x01d1
+#define GRT_LOAD_LATENCY	0x05d0
+
+#define TAINT_WARN		(1 << 9)
+
+struct event {
+	int fd;
+	struct perf_event_mmap_page *page;
+};
+
+#define NO_LEADER	((struct event){ .fd = -1 })
+
+static struct event open_mapped(struct __test_metadata *_metadata, struct perf_event_attr attr,
+				int cpu, struct event leader)
+{
+	struct event event = { .fd = open_event(&attr, cpu < 0 ? 0 : -1, cpu, leader.fd) };
+
+	ASSERT_GE(event.fd, 0)
+		TH_LOG("event %#llx: %s", attr.config, strerror(-event.fd));
+	event.page = map_event(event.fd, 0);
+	ASSERT_NE(event.page, NULL);
+	return event;
+}
+
+static void close_mapped(struct event event)
+{
+	munmap(event.page, getpagesize());
+	close(event.fd);
+}
+
+static struct perf_event_attr raw(uint64_t config)
+{
+	return event_attr(PERF_TYPE_RAW, config);
+}
+
+static struct perf_event_attr pinned(struct perf_event_attr attr)
+{
+	attr.pinned = 1;
+	return attr;
+}
+
+static struct perf_event_attr disabled(struct perf_event_attr attr)
+{
+	attr.disabled = 1;
+	return attr;
+}
+
+static void count_loop(struct event leader)
+{
+	ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0);
+	counted_loop(ROUNDS);
+	ioctl(leader.fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+#define OPEN(attr, cpu, leader)	open_mapped(_metadata, attr, cpu, leader)
+
+#define EXPECT_COUNT(event, expected)					\
+do {									\
+	EXPECT_TRUE(always_ran((event).fd));				\
+	EXPECT_GE(read_event((event).fd).count, expected);		\
+	EXPECT_LE(read_event((event).fd).count, (expected) + SLACK);	\
+} while (0)
+
+/* Every counter is free, and the test runs on CPU 0. */
+FIXTURE(idle_pmu) {
+	long watchdog;
+};
+
+FIXTURE_SETUP(idle_pmu)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	if (open_event(&(struct perf_event_attr){ .disabled = 1 }, 0, -1, -1) < 0)
+		SKIP(return, "no PMU");
+
+	ASSERT_TRUE(pin_to_cpu(0));
+	self->watchdog = read_number(NMI_WATCHDOG);
+	if (self->watchdog > 0)
+		ASSERT_TRUE(write_number(NMI_WATCHDOG, 0));
+}
+
+FIXTURE_TEARDOWN(idle_pmu)
+{
+	if (self->watchdog > 0)
+		write_number(NMI_WATCHDOG, self->watchdog);
+}
+
+TEST_F(idle_pmu, running_events_stay_put)
+{
+	struct perf_event_attr branches = event_attr(PERF_TYPE_HARDWARE,
+						     PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+	struct event first = OPEN(pinned(branches), -1, NO_LEADER);
+	struct event second = OPEN(pinned(branches), -1, NO_LEADER);
+	int counter = counter_of(second.page);
+	struct event third;
+
+	ASSERT_GE(counter, 0);
+	close_mapped(first);
+	third = OPEN(branches, -1, NO_LEADER);
+
+	EXPECT_GE(counter_of(third.page), 0);
+	EXPECT_EQ(counter_of(second.page), counter);
+}
+
+TEST_F(idle_pmu, fam15h_full_group_in_any_order)
+{
+	static const struct {
+		uint64_t config;
+		unsigned int counters;
+	} members[] = {
+		{ AMD_COUNTER_0_OR_3, 0x09 },
+		{ AMD_CYCLES, 0x07 }, { AMD_CYCLES, 0x07 }, { AMD_CYCLES, 0x07 },
+		{ AMD_INSTRUCTIONS, 0x3f }, { AMD_INSTRUCTIONS, 0x3f },
+	};
+	const int n = ARRAY_SIZE(members);
+	struct event events[ARRAY_SIZE(members)];
+
+	if (!cpu_is_amd() || cpu_family() != 0x15)
+		SKIP(return, "not AMD Family 15h");
+
+	for (int first = 0; first < n; first++) {
+		struct perf_event_attr seventh = raw(AMD_INSTRUCTIONS);
+
+		events[first] = OPEN(disabled(raw(members[first].config)), -1, NO_LEADER);
+		for (int i = (first + 1) % n; i != first; i = (i + 1) % n)
+			events[i] = OPEN(raw(members[i].config), -1, events[first]);
+		EXPECT_EQ(open_event(&seventh, 0, -1, events[first].fd), -EINVAL);
+
+		count_loop(events[first]);
+		EXPECT_COUNT(events[n - 2], ROUNDS * LOOP_INSTRUCTIONS);
+		EXPECT_COUNT(events[n - 1], ROUNDS * LOOP_INSTRUCTIONS);
+
+		ioctl(events[first].fd, PERF_EVENT_IOC_ENABLE, 0);
+		for (int i = 0; i < n; i++) {
+			ASSERT_GE(counter_of(events[i].page), 0);
+			EXPECT_TRUE(members[i].counters & 1 << counter_of(events[i].page));
+		}
+		for (int i = 0; i < n; i++)
+			close_mapped(events[i]);
+	}
+}
+
+TEST_F(idle_pmu, zen_groups_of_pairs_take_turns)
+{
+	long tainted = read_number("/proc/sys/kernel/tainted");
+	struct event leaders[2];
+
+	if (!cpu_is_amd() || cpu_family() < 0x17)
+		SKIP(return, "not AMD Zen");
+
+	for (int i = 0; i < 2; i++) {
+		leaders[i] = OPEN(disabled(raw(AMD_FLOPS)), -1, NO_LEADER);
+		OPEN(raw(AMD_FLOPS), -1, leaders[i]);
+		OPEN(raw(AMD_FLOPS), -1, leaders[i]);
+		ioctl(leaders[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
+	spin_for_ms(200);
+
+	for (int i = 0; i < 2; i++) {
+		struct reading reading = read_event(leaders[i].fd);
+
+		EXPECT_GT(reading.running, reading.enabled / 10);
+		EXPECT_LT(reading.running, reading.enabled);
+	}
+	EXPECT_EQ(read_number("/proc/sys/kernel/tainted") & TAINT_WARN, tainted & TAINT_WARN);
+}
+
+/* Move to an E-core, and return the type of its PMU. */
+static int go_to_ecore(void)
+{
+	if (pmu_type("cpu_atom") < 0)
+		return PERF_TYPE_RAW;
+
+	pin_to_cpu(read_number(PMU_DEVICES "/cpu_atom/cpus"));
+	return pmu_type("cpu_atom");
+}
+
+/* The period is long enough for no sample to be taken. */
+static struct perf_event_attr sampling(int type, uint64_t config, int precise)
+{
+	struct perf_event_attr attr = event_attr(type, config);
+
+	attr.sample_period = 1 << 30;
+	attr.precise_ip = precise;
+	return attr;
+}
+
+static bool can_open(struct perf_event_attr attr)
+{
+	int fd = open_event(&attr, 0, -1, -1);
+
+	return fd >= 0 && !close(fd);
+}
+
+/* The masks are 0x3, 0x100000001 and 0x100000001. */
+TEST_F(idle_pmu, gracemont_pebs_group)
+{
+	static const unsigned int models[] = { 0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf };
+	int type = go_to_ecore();
+	struct perf_event_attr loads = sampling(type, GRT_LOAD_LATENCY, 1);
+	struct perf_event_attr instructions = sampling(type, INTEL_INSTRUCTIONS, 3);
+	struct event leader, first, second;
+	bool gracemont = false;
+
+	for (int i = 0; i < ARRAY_SIZE(models); i++)
+		gracemont |= cpu_is_intel() && cpu_family() == 6 && cpu_model() == models[i];
+	if (!gracemont || !can_open(instructions) || !can_open(loads))
+		SKIP(return, "no Gracemont with PEBS");
+
+	leader = OPEN(disabled(loads), -1, NO_LEADER);
+	first = OPEN(instructions, -1, leader);
+	second = OPEN(instructions, -1, leader);
+
+	count_loop(leader);
+	EXPECT_COUNT(first, ROUNDS * LOOP_INSTRUCTIONS);
+	EXPECT_COUNT(second, ROUNDS * LOOP_INSTRUCTIONS);
+}
+
+/* The masks are 0x100000003, six of 0xfc, and 0x1000000fc. */
+TEST_F(idle_pmu, ecore_acr_group_beside_pdist)
+{
+	int type = go_to_ecore();
+	struct perf_event_attr precise = sampling(type, INTEL_INSTRUCTIONS, 3);
+	struct perf_event_attr branches = sampling(type, INTEL_BRANCHES, 0);
+	struct perf_event_attr instructions = sampling(type, INTEL_INSTRUCTIONS, 0);
+	struct event pdist, leader, last;
+
+	if (access(PMU_DEVICES "/cpu_atom/format/acr_mask", F_OK) || !can_open(precise))
+		SKIP(return, "no E-core with ACR and PEBS");
+
+	branches.config2 = 1;
+	instructions.config2 = 1;
+	pdist = OPEN(pinned(precise), -1, NO_LEADER);
+	leader = OPEN(disabled(branches), -1, NO_LEADER);
+	for (int i = 1; i < 6; i++)
+		OPEN(branches, -1, leader);
+	last = OPEN(instructions, -1, leader);
+
+	count_loop(leader);
+	EXPECT_TRUE(always_ran(pdist.fd));
+	EXPECT_COUNT(leader, ROUNDS);
+	EXPECT_COUNT(last, ROUNDS * LOOP_INSTRUCTIONS);
+}
+
+/* CPU 0 and its sibling, under the workaround for events that corrupt the other's counters. */
+FIXTURE(ht_workaround) {
+	int sibling;
+};
+
+FIXTURE_SETUP(ht_workaround)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	if (!cpu_is_sandy_bridge() || !can_open(raw(INTEL_BRANCHES)))
+		SKIP(return, "no Sandy Bridge PMU");
+
+	for (self->sibling = 1; self->sibling < CPU_SETSIZE; self->sibling++) {
+		if (!read_number("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list",
+				 self->sibling))
+			return;
+	}
+	SKIP(return, "hyperthreading is off");
+}
+
+FIXTURE_TEARDOWN(ht_workaround)
+{
+}
+
+TEST_F(ht_workaround, constraint_survives_delete)
+{
+	struct event first, choosy, last;
+
+	OPEN(pinned(raw(INTEL_REF_CYCLES)), 0, NO_LEADER);
+	first = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
+	choosy = OPEN(pinned(raw(SNB_COUNTER_2_ONLY)), 0, NO_LEADER);
+	close_mapped(first);
+	last = OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+
+	EXPECT_GE(counter_of(last.page), 0);
+	EXPECT_EQ(counter_of(choosy.page), 2);
+}
+
+TEST_F(ht_workaround, limit_holds_for_events_that_have_run)
+{
+	struct event leader = OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+	struct event corrupting;
+
+	OPEN(raw(INTEL_BRANCHES), 0, leader);
+	OPEN(raw(INTEL_BRANCHES), 0, leader);
+	ASSERT_GE(counter_of(leader.page), 0);
+
+	corrupting = OPEN(pinned(raw(SNB_CORRUPTING)), self->sibling, NO_LEADER);
+	ASSERT_GE(counter_of(corrupting.page), 0);
+
+	ioctl(leader.fd, PERF_EVENT_IOC_DISABLE, 0);
+	ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0);
+	EXPECT_EQ(counter_of(leader.page), -1);
+}
+
+TEST_F(ht_workaround, refused_event_releases_no_counter)
+{
+	struct event leader = OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+	struct event corrupting, victim;
+
+	OPEN(raw(INTEL_BRANCHES), 0, leader);
+	corrupting = OPEN(pinned(raw(SNB_CORRUPTING)), 0, NO_LEADER);
+	ASSERT_GE(counter_of(corrupting.page), 0);
+	ASSERT_EQ(counter_of(leader.page), -1);
+
+	victim = OPEN(pinned(raw(INTEL_BRANCHES)), self->sibling, NO_LEADER);
+	EXPECT_GE(counter_of(victim.page), 0);
+	EXPECT_NE(counter_of(victim.page), counter_of(corrupting.page));
+}
+
+TEST_F(ht_workaround, idle_counters_are_open_to_the_sibling)
+{
+	struct event first = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
+	struct event second = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
+	struct event leader;
+
+	OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
+	close_mapped(first);
+	close_mapped(second);
+	OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+
+	/* Two of the four counters are in use, whether or not an event has moved. */
+	leader = OPEN(raw(SNB_CORRUPTING), self->sibling, NO_LEADER);
+	OPEN(raw(SNB_CORRUPTING), self->sibling, leader);
+	EXPECT_GE(counter_of(leader.page), 0);
+}
+
+TEST_HARNESS_MAIN
