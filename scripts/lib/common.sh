@@ -83,6 +83,8 @@ step() {
 	set -e
 	[ "$status" -ne 0 ] || return 0
 	tail -n 30 "$log" >&2
+	# In a parallel build, other jobs go on long after the cause.
+	head -n -30 "$log" | grep -m 5 -E '\<error:|undefined reference' | sed '1i Earlier in the log:' >&2 || :
 	die "$title failed. The whole log is $log"
 }
 

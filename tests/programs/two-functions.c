@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Two functions with the same loop, and about as many branch misses in all. One
+ * runs for long and misses once in 32 rounds. The other misses every second round.
+ */
+#include <stdint.h>
+
+static __always_inline void branch_on_random_bits(int rounds, uint64_t bits)
+{
+	uint64_t random = 88172645463325252;
+
+	while (rounds--) {
+		random ^= random << 13;
+		random ^= random >> 7;
+		random ^= random << 17;
+		/* The compiler must not turn the branch into arithmetic. */
+		if (!(random & bits))
+			asm volatile("nop");
+	}
+}
+
+static __attribute__((noipa)) void predictable(void)
+{
+	branch_on_random_bits(4000000, 0x1f);
+}
+
+static __attribute__((noipa)) void unpredictable(void)
+{
+	branch_on_random_bits(200000, 0x1);
+}
+
+int main(void)
+{
+	predictable();
+	unpredictable();
+	return 0;
+}
