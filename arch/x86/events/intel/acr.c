@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Intel auto counter reload (ACR)
+ *
+ * When a counter overflows, the hardware loads every counter whose CFG_B names
+ * it from that counter's own CFG_C. User space names group members instead of
+ * counters: bit i of attr.config2 stands for the group's i-th hardware event.
+ *
+ * An event holds two facts, both about itself and both settled when it is
+ * opened: its number, in hw.config1, and whether it is reloaded, in
+ * PERF_X86_EVENT_ACR. Everything that involves two events is derived from the
+ * events that are on the PMU together. So an open that fails, however late, has
+ * changed no other event, and members may come and go in any order.
+ *
+ * See Documentation/arch/x86/intel-acr.rst.
+ */
+
+#include <linux/perf_event.h>
+#include <linux/syscore_ops.h>
+
+#include <kunit/visibility.h>
+
+#include <asm/msr.h>
+
+#include "../perf_event.h"
+#include "acr.h"
+
+/* One past the highest number in use, or in a child the parent's number. */
+static u64 member_number(struct perf_event *event)
+{
+	struct perf_event *sibling, *leader = event->group_leader;
+	u64 number = 0;
+
+	if (event->parent)
+		return event->parent->hw.config1;
+	if (event == leader)
+		return 0;
+
+	if (is_x86_event(leader))
+		number = leader->hw.config1 + 1;
+	for_each_sibling_event(sibling, leader) {
+		if (is_x86_event(sibling))
+			number = sibling->hw.config1 + 1;
+	}
+	return number;
+}
+
+/* Does @test hold for one of the hardware events in the group that @event joins? */
+static bool any_member(struct perf_event *event, bool (*test)(struct perf_event *))
+{
+	struct perf_event *sibling, *leader = event->group_leader;
+
+	if (test(event))
+		return true;
+	if (event == leader)
+		return false;
+
+	if (is_x86_event(leader) && test(leader))
+		return true;
+	for_each_sibling_event(sibling, leader) {
+		if (is_x86_event(sibling) && test(sibling))
+			return true;
+	}
+	return false;
+}
+
+static bool has_frequency(struct perf_event *event)
+{
+	return event->attr.freq;
+}
+
+int intel_acr_check_period(struct perf_event *event, u64 period)
+{
+	if (is_acr_reloaded(event) && (!period || period > ARCH_PEBS_RELOAD))
+		return -EINVAL;
+
+	return 0;
+}
+
+/* For every event of a PMU that has ACR: a later member may name it. */
+int intel_acr_hw_config(struct perf_event *event)
+{
+	event->hw.config1 = member_number(event);
+	if (event->attr.config2)
+		event->hw.flags |= PERF_X86_EVENT_ACR;
+
+	if (!any_member(event, is_acr_reloaded))
+		return 0;
+
+	/* The ratio between the periods is the whole point: they cannot drift. */
+	if (any_member(event, has_frequency) || is_metric_event(event))
+		return -EINVAL;
+
+	/* Precise distribution does not work on a counter that is reloaded. */
+	if (is_acr_reloaded(event) && event->attr.precise_ip > 2)
+		return -EINVAL;
+
+	if (is_acr_self_reloaded(event))
+		event->hw.config &= ~ARCH_PERFMON_EVENTSEL_INT;
+
+	return intel_acr_check_period(event, event->attr.sample_period);
+}
+
+/*
+ * A group comes onto the PMU in one transaction, so all of its enabled members
+ * are collected before the first constraint is asked for. A fake @cpuc starts
+ * out zeroed, and does not count its events.
+ */
+static bool is_acr_cause(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	int n = cpuc->is_fake ? X86_PMC_IDX_MAX : cpuc->n_events;
+
+	for (int i = 0; i < n && cpuc->event_list[i]; i++) {
+		if (acr_reloads_on(cpuc->event_list[i], event))
+			return true;
+	}
+	return is_acr_self_reloaded(event);
+}
+
+u64 __intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event,
+			 u64 reloadable, u64 causes)
+{
+	u64 counters = ~0ULL;
+
+	if (is_acr_reloaded(event))
+		counters &= reloadable;
+	if (is_acr_cause(cpuc, event))
+		counters &= causes;
+
+	return counters;
+}
+
+/* @event's mask in terms of counters. A member that is closed or disabled has none. */
+VISIBLE_IF_KUNIT u64 intel_acr_causes(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	u64 causes = 0;
+
+	for (int i = 0; i < cpuc->n_events; i++) {
+		if (acr_reloads_on(event, cpuc->event_list[i]))
+			causes |= BIT_ULL(cpuc->assign[i]);
+	}
+	return causes;
+}
+
+static u32 counter_msr(int idx, u32 general0, u32 fixed0)
+{
+	if (idx < INTEL_PMC_IDX_FIXED)
+		return general0 + x86_pmu.addr_offset(idx, false);
+
+	return fixed0 + x86_pmu.addr_offset(idx - INTEL_PMC_IDX_FIXED, false);
+}
+
+static void write_cfg_b(struct cpu_hw_events *cpuc, int idx, u64 value)
+{
+	wrmsrq(counter_msr(idx, MSR_IA32_PMC_V6_GP0_CFG_B, MSR_IA32_PMC_V6_FX0_CFG_B), value);
+	cpuc->acr_cfg_b[idx] = value;
+	__assign_bit(idx, cpuc->acr_armed, value);
+}
+
+static void write_cfg_c(struct cpu_hw_events *cpuc, int idx, u64 value)
+{
+	wrmsrq(counter_msr(idx, MSR_IA32_PMC_V6_GP0_CFG_C, MSR_IA32_PMC_V6_FX0_CFG_C), value);
+	cpuc->cfg_c_val[idx] = value;
+}
+
+void intel_acr_set_reload(struct perf_event *event, int idx)
+{
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	u64 value = cpuc->cfg_c_val[idx];
+
+	if ((u32)value != acr_reload_value(event))
+		write_cfg_c(cpuc, idx, (value & GENMASK_ULL(63, 32)) | acr_reload_value(event));
+}
+
+/*
+ * Called with the PMU disabled, whenever events have been placed. Deleting an
+ * event needs nothing: its counter cannot overflow, and whether it is reloaded
+ * does not matter, until it is given to another event, which leads here.
+ */
+void intel_acr_program(struct cpu_hw_events *cpuc)
+{
+	if (likely(!cpuc->n_acr_reloaded && bitmap_empty(cpuc->acr_armed, X86_PMC_IDX_MAX)))
+		return;
+
+	for (int i = 0; i < cpuc->n_events; i++) {
+		struct perf_event *event = cpuc->event_list[i];
+		int idx = cpuc->assign[i];
+		u64 causes = 0;
+
+		if (is_acr_reloaded(event)) {
+			/*
+			 * Any other bit faults, and the P-cores' rule for
+			 * instructions:ppp overrides dynamic constraints.
+			 */
+			causes = intel_acr_causes(cpuc, event) &
+				 hybrid(event->pmu, acr_cause_mask64);
+			intel_acr_set_reload(event, idx);
+		}
+		if (cpuc->acr_cfg_b[idx] != causes)
+			write_cfg_b(cpuc, idx, causes);
+	}
+}
+
+/*
+ * A reload discards the counter's value and leaves no trace, so take the fewest
+ * events that explain the two readings: their difference if the counter went
+ * up, and otherwise those since the last reload.
+ */
+VISIBLE_IF_KUNIT u64 intel_acr_least_events(s64 prev, s64 new, s64 reload)
+{
+	s64 from = new >= prev ? max(prev, reload) : reload;
+
+	return new > from ? new - from : 0;
+}
+
+void intel_acr_account(struct perf_event *event, u64 prev_raw, u64 new_raw)
+{
+	s64 prev = sign_extend64(prev_raw, x86_pmu.cntval_bits - 1);
+	s64 new = sign_extend64(new_raw, x86_pmu.cntval_bits - 1);
+
+	/* Not sample_period: PERF_EVENT_IOC_PERIOD sets that before it stops the event. */
+	local64_add(intel_acr_least_events(prev, new, -event->hw.last_period), &event->count);
+	local64_set(&event->hw.period_left, -new);
+}
+
+u64 intel_acr_update(struct perf_event *event)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	u64 new, prev = local64_read(&hwc->prev_count);
+
+	/* An NMI may restart the counter meanwhile. */
+	do {
+		new = rdpmc(hwc->event_base_rdpmc);
+	} while (!local64_try_cmpxchg(&hwc->prev_count, &prev, new));
+
+	intel_acr_account(event, prev, new);
+	return new;
+}
+
+/*
+ * The registers may have been reset while the CPU was offline or asleep, or may
+ * hold what the kernel before a kexec left. Make them and the cache agree.
+ */
+void intel_acr_reset(struct cpu_hw_events *cpuc)
+{
+	int idx;
+
+	if (!intel_pmu_has_acr(cpuc->pmu))
+		return;
+
+	for_each_set_bit(idx, hybrid(cpuc->pmu, acr_cntr_mask), X86_PMC_IDX_MAX) {
+		write_cfg_b(cpuc, idx, 0);
+		write_cfg_c(cpuc, idx, 0);
+	}
+}
+
+/* The boot CPU sleeps without going offline. */
+static void intel_acr_resume(void *data)
+{
+	intel_acr_reset(this_cpu_ptr(&cpu_hw_events));
+}
+
+static const struct syscore_ops intel_acr_syscore_ops = {
+	.resume	= intel_acr_resume,
+};
+
+static struct syscore intel_acr_syscore = {
+	.ops	= &intel_acr_syscore_ops,
+};
+
+void __init intel_acr_init(void)
+{
+	register_syscore(&intel_acr_syscore);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Auto counter reload. Include this after ../perf_event.h. */
+#ifndef _X86_EVENTS_INTEL_ACR_H
+#define _X86_EVENTS_INTEL_ACR_H
+
+static inline bool intel_pmu_has_acr(struct pmu *pmu)
+{
+	return x86_pmu.version >= 6 && hybrid(pmu, acr_cause_mask64);
+}
+
+/* Is @cause, a member of the same group, named in @event's mask? */
+static inline bool acr_reloads_on(struct perf_event *event, struct perf_event *cause)
+{
+	u64 number = cause->hw.config1;
+
+	return is_acr_reloaded(event) && event->group_leader == cause->group_leader &&
+	       number < BITS_PER_TYPE(event->attr.config2) &&
+	       (event->attr.config2 & BIT_ULL(number));
+}
+
+/*
+ * A counter that reloads itself never shows in the global status, so its PMI
+ * would be an NMI without a cause.
+ */
+static inline bool is_acr_self_reloaded(struct perf_event *event)
+{
+	return acr_reloads_on(event, event);
+}
+
+/* The reload field of CFG_C, which architectural PEBS shares. */
+static inline u32 acr_reload_value(struct perf_event *event)
+{
+	return -event->hw.sample_period;
+}
+
+void intel_acr_init(void);
+void intel_acr_reset(struct cpu_hw_events *cpuc);
+
+int intel_acr_hw_config(struct perf_event *event);
+int intel_acr_check_period(struct perf_event *event, u64 period);
+
+u64 __intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event,
+			 u64 reloadable, u64 causes);
+
+/* The counters that ACR leaves to @event, among the events that @cpuc has collected. */
+static inline u64 intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	if (likely(!cpuc->n_acr_reloaded && !cpuc->is_fake))
+		return ~0ULL;
+
+	return __intel_acr_counters(cpuc, event, hybrid(event->pmu, acr_cntr_mask64),
+				    hybrid(event->pmu, acr_cause_mask64));
+}
+
+void intel_acr_program(struct cpu_hw_events *cpuc);
+void intel_acr_set_reload(struct perf_event *event, int idx);
+
+void intel_acr_account(struct perf_event *event, u64 prev_raw, u64 new_raw);
+u64 intel_acr_update(struct perf_event *event);
+
+#if IS_ENABLED(CONFIG_KUNIT)
+u64 intel_acr_causes(struct cpu_hw_events *cpuc, struct perf_event *event);
+u64 intel_acr_least_events(s64 prev, s64 new, s64 reload);
+#endif
+
+#endif /* _X86_EVENTS_INTEL_ACR_H */

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* On Sandy Bridge, PREC_DIST with PEBS shares the PMU with fixed counters only. */
+#define _GNU_SOURCE
+#include "x86_prec_dist.h"
+
+#define INSTRUCTIONS	0x00c0
+#define REF_CYCLES	0x0300
+/* Needs a general counter. */
+#define BRANCHES	0x00c4
+
+#define ROUNDS		(20 * PERIOD / LOOP_INSTRUCTIONS)
+
+static int open_cpu_wide(int cpu, uint64_t config, bool pinned)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, config);
+
+	attr.pinned = pinned;
+	return open_event(&attr, -1, cpu, -1);
+}
+
+/*
+ * Does the time that two events spend on the PMU add up to more than the time
+ * that passes? The reads are nested, so it cannot if they take turns.
+ */
+static bool run_together(int first, int second)
+{
+	struct reading outer = read_event(first), inner = read_event(second);
+	struct reading inner_end, outer_end;
+
+	spin_for_ms(100);
+	inner_end = read_event(second);
+	outer_end = read_event(first);
+	return outer_end.running - outer.running + inner_end.running - inner.running >
+	       (outer_end.enabled - outer.enabled) * 5 / 4;
+}
+
+TEST_F(prec_dist, samples_on_counter_1)
+{
+	int fd = open_event(&self->attr, 0, -1, -1);
+	struct perf_event_mmap_page *page = map_event(fd, 1);
+
+	ASSERT_NE(NULL, page);
+	counted_loop(ROUNDS);
+	EXPECT_GE(drain_samples(page), 19);
+	if (page->cap_user_rdpmc)
+		EXPECT_EQ(1, counter_of(page));
+}
+
+TEST_F(prec_dist, takes_no_general_sibling)
+{
+	int sibling = open_raw(BRANCHES, open_event(&self->attr, 0, -1, -1));
+
+	EXPECT_EQ(self->alone, sibling == -EINVAL);
+	EXPECT_EQ(self->alone, sibling < 0);
+}
+
+TEST_F(prec_dist, joins_no_general_leader)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, BRANCHES);
+	int leader, sibling;
+
+	attr.exclusive = 1;
+	leader = open_event(&attr, 0, -1, -1);
+	ASSERT_GE(leader, 0);
+	self->attr.exclusive = 0;
+	sibling = open_event(&self->attr, 0, -1, leader);
+	EXPECT_EQ(self->alone, sibling == -EINVAL);
+	EXPECT_EQ(self->alone, sibling < 0);
+}
+
+TEST_F(prec_dist, takes_fixed_siblings)
+{
+	int leader = open_event(&self->attr, 0, -1, -1);
+	int instructions = open_raw(INSTRUCTIONS, leader);
+
+	ASSERT_GE(instructions, 0);
+	ASSERT_GE(open_raw(REF_CYCLES, leader), 0);
+	counted_loop(ROUNDS);
+	EXPECT_TRUE(always_ran(leader));
+	EXPECT_GE(read_event(instructions).count, ROUNDS * LOOP_INSTRUCTIONS);
+}
+
+/* As it does the NMI watchdog. */
+TEST_F(prec_dist, runs_beside_a_pinned_fixed_counter)
+{
+	int pinned = open_cpu_wide(self->cpu, INSTRUCTIONS, true);
+
+	if (pinned == -EACCES)
+		SKIP(return, "CPU-wide events need privilege");
+	EXPECT_TRUE(run_together(open_event(&self->attr, 0, -1, -1), pinned));
+}
+
+TEST_F(prec_dist, never_runs_beside_a_cpu_wide_event)
+{
+	for (int pinned = 0; pinned < 2; pinned++) {
+		for (int arrives_first = 0; arrives_first < 2; arrives_first++) {
+			int other, fd = -1;
+
+			if (arrives_first)
+				fd = open_event(&self->attr, 0, -1, -1);
+			other = open_cpu_wide(self->cpu, BRANCHES, pinned);
+			if (other == -EACCES)
+				SKIP(return, "CPU-wide events need privilege");
+			if (!arrives_first)
+				fd = open_event(&self->attr, 0, -1, -1);
+			ASSERT_GE(other, 0);
+			ASSERT_GE(fd, 0);
+
+			EXPECT_NE(self->alone, run_together(fd, other))
+				TH_LOG("pinned %d, PREC_DIST first %d", pinned, arrives_first);
+
+			/* It gets its turn once the other has gone. */
+			close(other);
+			spin_for_ms(50);
+			EXPECT_GT(read_event(fd).count, PERIOD);
+			close(fd);
+		}
+	}
+}
+
+TEST_F(prec_dist, never_runs_beside_a_pinned_event_of_the_task)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, BRANCHES);
+	int pinned;
+
+	attr.pinned = 1;
+	pinned = open_event(&attr, 0, -1, -1);
+	ASSERT_GE(pinned, 0);
+	EXPECT_NE(self->alone, run_together(open_event(&self->attr, 0, -1, -1), pinned));
+}
+
+TEST_F(prec_dist, when_cpu_wide_never_runs_beside_an_event_of_a_task)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, BRANCHES);
+	int fd = open_event(&self->attr, -1, self->cpu, -1);
+
+	if (fd == -EACCES)
+		SKIP(return, "CPU-wide events need privilege");
+	ASSERT_GE(fd, 0);
+	/* Pinned, it goes on first, and attr.exclusive does not see it. */
+	attr.pinned = 1;
+	EXPECT_NE(self->alone, run_together(fd, open_event(&attr, 0, -1, -1)));
+}
+
+TEST_F(prec_dist, takes_turns_with_a_flexible_event)
+{
+	int fd = open_event(&self->attr, 0, -1, -1);
+	int other = open_raw(BRANCHES, -1);
+
+	EXPECT_FALSE(run_together(fd, other));
+	EXPECT_GT(read_event(fd).count, 0);
+	EXPECT_GT(read_event(other).count, 0);
+}
+
+TEST_F(prec_dist, has_no_rule_without_pebs)
+{
+	int leader = open_raw(PREC_DIST, -1);
+
+	ASSERT_GE(leader, 0);
+	ASSERT_GE(open_raw(BRANCHES, leader), 0);
+	counted_loop(ROUNDS);
+	EXPECT_TRUE(always_ran(leader));
+	EXPECT_GE(read_event(leader).count, ROUNDS * LOOP_INSTRUCTIONS);
+}
+
+TEST_HARNESS_MAIN
