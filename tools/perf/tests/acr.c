@@ -99,7 +99,8 @@ static const struct layout_test rules[] = {
 #define LEFT_OUT "cpu_core left out"
 
 static const struct layout_test hybrid[] = {
-	{ PAIR("", ",acr-window") "," PAIR("", ",acr-window"), "{10/2,20/3},{10/2,20/3}", LEFT_OUT },
+	{ PAIR("", ",acr-window") "," PAIR("", ",acr-window"),
+	  "{10/2,20/3},{10/2,20/3}", LEFT_OUT },
 	{ PAIR(",acr_mask=2", ",acr_mask=3"), "{10/2,20/3}", LEFT_OUT },
 	{ RATIO("2") "," CYCLES(""), "{500/2,1000/3},30/0,30/0", LEFT_OUT },
 	{ "{cpu-clock," MISSES("") "," INSNS(",acr-window") "}:S", "{sw,10/2,20/3}", LEFT_OUT },
@@ -107,6 +108,7 @@ static const struct layout_test hybrid[] = {
 	  "{10/2,20/3}", LEFT_OUT },
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=1") "," INSNS("") "}", NULL, "bit 0 of its mask" },
 	{ PAIR("", ",acr-window"), "{10/2,20/3}", .cpus_of = "cpu_atom" },
+	{ "{r00c5/period=10,config2=2/,r00c0/period=20/}", "{10/2,20/0}", .cpus_of = "cpu_atom" },
 	{ PAIR("", ",acr-window"), NULL, "needs the PMU cpu_atom", .cpus_of = "cpu_core" },
 	{ PAIR(",acr_mask=2", ""), NULL, "needs the PMU cpu_atom", .cputype = "cpu_core" },
 };
@@ -121,7 +123,8 @@ static void describe(struct evsel *evsel, struct strbuf *sb)
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
 	if (evsel->core.is_pmu_core)
-		strbuf_addf(sb, "%" PRIu64 "/%" PRIx64, (u64)attr->sample_period, (u64)attr->config2);
+		strbuf_addf(sb, "%" PRIu64 "/%" PRIx64,
+			    (u64)attr->sample_period, (u64)attr->config2);
 	else
 		strbuf_addstr(sb, "sw");
 }

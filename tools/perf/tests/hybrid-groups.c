@@ -12,23 +12,23 @@
 
 #define ATOM(event)	"cpu_atom/" event "/"
 #define CORE(event)	"cpu_core/" event "/"
-#define BOTH(event)	ATOM(event) "," CORE(event)
-#define GROUP(pmu, flag) "{" pmu("cycles") flag "," pmu("instructions") "}"
+#define ATOM_GROUP(flag) "{cpu_atom/cycles/" flag ",cpu_atom/instructions/}"
+#define CORE_GROUP(flag) "{cpu_core/cycles/" flag ",cpu_core/instructions/}"
 
 static const struct layout_test groups[] = {
-	{ "{cycles,instructions}", GROUP(ATOM, "") "," GROUP(CORE, "") },
-	{ "{cycles,instructions}:X", GROUP(ATOM, "") "," GROUP(CORE, "") },
-	{ "{cycles,instructions}:D", GROUP(ATOM, "+pinned") "," GROUP(CORE, "+pinned") },
-	{ "{cycles,instructions}:e", GROUP(ATOM, "+exclusive") "," GROUP(CORE, "+exclusive") },
+	{ "{cycles,instructions}", ATOM_GROUP("") "," CORE_GROUP("") },
+	{ "{cycles,instructions}:X", ATOM_GROUP("") "," CORE_GROUP("") },
+	{ "{cycles,instructions}:D", ATOM_GROUP("+pinned") "," CORE_GROUP("+pinned") },
+	{ "{cycles,instructions}:e", ATOM_GROUP("+exclusive") "," CORE_GROUP("+exclusive") },
 	{ "{cycles,instructions:D}", NULL, "Only a whole group can be pinned" },
 	{ "{cpu_core/cycles/,cpu_atom/cycles/,cpu_atom/instructions/}",
-	  GROUP(ATOM, "") "," CORE("cycles"), "regrouped" },
+	  ATOM_GROUP("") "," CORE("cycles"), "regrouped" },
 	/* A software event stays single, unless it is what samples. */
 	{ "{cycles,faults}", "{" ATOM("cycles") ",faults}," CORE("cycles") },
 	{ "{cpu-clock,cycles}", "{cpu-clock," ATOM("cycles") "}," CORE("cycles") },
 	{ "{cpu-clock,cycles,faults}:S",
-	  "{cpu-clock@cpu_atom," ATOM("cycles") ",faults@cpu_atom},"
-	  "{cpu-clock@cpu_core," CORE("cycles") ",faults@cpu_core}" },
+	  "{cpu-clock@cpu_atom,cpu_atom/cycles/,faults@cpu_atom},{cpu-clock@cpu_core,cpu_core/cycles/,faults@cpu_core}"
+	},
 	{ "{cpu-clock,cpu_core/cycles/}:S", "{cpu-clock," CORE("cycles") "}" },
 };
 
@@ -41,11 +41,11 @@ static const struct layout_test slots[] = {
 };
 
 static const struct layout_test wildcards[] = {
-	{ "cpu/cycles/", BOTH("cycles") },
-	{ "cpu/event=0x3c/", BOTH("event=0x3c") },
-	{ "cpu_*/event=0x3c/", BOTH("event=0x3c") },
-	{ "default_core/event=0x3c/", BOTH("event=0x3c") },
-	{ "{cpu/cycles/, cpu/instructions/}", GROUP(ATOM, "") "," GROUP(CORE, "") },
+	{ "cpu/cycles/", ATOM("cycles") "," CORE("cycles") },
+	{ "cpu/event=0x3c/", ATOM("event=0x3c") "," CORE("event=0x3c") },
+	{ "cpu_*/event=0x3c/", ATOM("event=0x3c") "," CORE("event=0x3c") },
+	{ "default_core/event=0x3c/", ATOM("event=0x3c") "," CORE("event=0x3c") },
+	{ "{cpu/cycles/, cpu/instructions/}", ATOM_GROUP("") "," CORE_GROUP("") },
 	{ "cpu/cycles/", ATOM("cycles"), .cputype = "cpu_atom" },
 	{ "cycles/perod=1/", NULL, "unknown term 'perod'" },
 	{ "cpu/cycles,perod=1/", NULL, "unknown term 'perod'" },
@@ -68,7 +68,7 @@ static const struct layout_test cpus[] = {
 
 static const struct layout_test raw_codes[] = {
 	{ "r01c0,r003c", CORE("r01c0") "," CORE("r003c"), "For every type of core" },
-	{ "cpu/r01c0/", BOTH("r01c0") },
+	{ "cpu/r01c0/", ATOM("r01c0") "," CORE("r01c0") },
 	{ "r01c0", ATOM("r01c0"), .cputype = "cpu_atom" },
 	{ "r01c0", CORE("r01c0"), .cputype = "cpu_core" },
 	{ "r01c0", ATOM("r01c0"), .cpus_of = "cpu_atom" },

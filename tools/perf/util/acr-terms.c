@@ -138,6 +138,9 @@ void acr__note_group(struct list_head *members)
 
 	__evlist__for_each_entry(members, evsel) {
 		asked |= evsel__asks_for_acr(evsel);
+		/* -C may yet move a raw code to the core type where config2 is a mask. */
+		asked |= evsel->origin.unbound_raw && evsel->core.attr.config2 &&
+			 perf_pmus__find_acr();
 		if (!evsel->core.is_pmu_core)
 			continue;
 

@@ -113,7 +113,8 @@ static int leave_out_pmus_without_acr(struct evlist *evlist)
 
 	evlist__for_each_entry(evlist, evsel) {
 		if (!evsel->core.is_pmu_core && evsel__asks_for_acr(evsel))
-			return refuse(evsel, "only a core PMU's events can be reloaded or cause a reload.\n"
+			return refuse(evsel,
+				      "only a core PMU's events can be reloaded or cause a reload.\n"
 				      "Put the term on a hardware event.");
 	}
 
@@ -170,7 +171,8 @@ static int remap_numeric_mask(struct evsel *evsel)
 		}
 	}
 	if (written)
-		return refuse(evsel, "bit %d of its mask names an event that is not in its group on %s.\n"
+		return refuse(evsel,
+			      "bit %d of its mask names an event that is not in its group on %s.\n"
 			      "Bit i is the i-th hardware event in the braces. Name it with reload-on= instead.",
 			      __builtin_ctzll(written), evsel->pmu->name);
 
@@ -272,7 +274,8 @@ static int set_period(struct evsel *evsel, double period)
 
 	if (period < 1 || period >= ACR_MAX_PERIOD + 1.0)
 		return refuse(evsel, "ratio-to-prev gives it a period of %g, outside 1 to %u.\n"
-			      "Change the ratio or the other event's period.", period, ACR_MAX_PERIOD);
+			      "Change the ratio or the other event's period.",
+			      period, ACR_MAX_PERIOD);
 
 	term = zalloc(sizeof(*term));
 	if (!term)
@@ -293,7 +296,8 @@ static int apply_ratio(struct evsel *prev, struct evsel *evsel, double ratio,
 	double derived = prev_period * ratio;
 
 	if (!prev_source && !source)
-		return refuse(evsel, "Event period term or count (-c) must be set when using ratio-to-prev term.");
+		return refuse(evsel,
+			      "Event period term or count (-c) must be set when using ratio-to-prev term.");
 	if (source > prev_source)
 		return set_period(prev, period / ratio);
 
@@ -310,7 +314,8 @@ static int resolve_ratio(struct evsel *evsel, const char *text, const struct rec
 	double ratio;
 
 	if (!evsel->origin.group || evsel->origin.event == evsel->origin.group)
-		return refuse(evsel, "Invalid use of ratio-to-prev term without preceding element in group.\n"
+		return refuse(evsel,
+			      "Invalid use of ratio-to-prev term without preceding element in group.\n"
 			      "Put the term on the second of two events in braces.");
 
 	for_each_group_evsel(pos, leader) {
@@ -385,7 +390,8 @@ static int check_member(struct evsel *evsel, const struct record_opts *opts)
 		return refuse(evsel, "a group with auto counter reload cannot use frequency mode.\n"
 			      "Give the event a period=, in place of freq= or -F.");
 	if (attr->freq || (takes_part && !attr->sample_period))
-		return refuse(evsel, "it has no period, which a group with auto counter reload needs.\n"
+		return refuse(evsel,
+			      "it has no period, which a group with auto counter reload needs.\n"
 			      "Give the event a period=, or use -c.");
 	if (reloaded && attr->sample_period > ACR_MAX_PERIOD)
 		return refuse(evsel, "its period is too large to be reloaded.\n"
@@ -418,7 +424,8 @@ int evlist__refuse_acr_counting(struct evlist *evlist)
 
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel__asks_for_acr(evsel))
-			return refuse(evsel, "auto counter reload needs a period, and counting has none.\n"
+			return refuse(evsel,
+				      "auto counter reload needs a period, and counting has none.\n"
 				      "Use perf record, or remove the mask.");
 	}
 	return 0;
@@ -435,7 +442,8 @@ bool acr__explain_refusal(struct evsel *evsel, int err, struct strbuf *sb)
 	for_each_group_evsel(pos, leader) {
 		if (pos->core.attr.precise_ip > ACR_MAX_PRECISE &&
 		    (causes(evsel) & evsel__acr_bit(pos))) {
-			strbuf_addf(sb, "'%s': :ppp confines it to counters that may be unable to cause a reload.\nUse :pp.",
+			strbuf_addf(sb,
+				    "'%s': :ppp confines it to counters that may be unable to cause a reload.\nUse :pp.",
 				    evsel__written_name(pos));
 			return true;
 		}

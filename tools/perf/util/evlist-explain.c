@@ -23,7 +23,8 @@ static void explain_member(struct evsel *evsel, FILE *fp)
 
 	fprintf(fp, "  %s: ", evsel__name(evsel));
 	if (samples)
-		fprintf(fp, "%s=%" PRIu64, attr->freq ? "freq" : "period", (u64)attr->sample_period);
+		fprintf(fp, "%s=%" PRIu64, attr->freq ? "freq" : "period",
+			(u64)attr->sample_period);
 	else
 		fputs("counts", fp);
 

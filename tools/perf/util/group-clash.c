@@ -238,7 +238,8 @@ bool evsel__explain_clash(struct evsel *leader, const struct target *target, str
 	strbuf_addch(sb, '\n');
 
 	if (evsel__in_acr_group(leader))
-		strbuf_addstr(sb, "Remove one of them: a group with auto counter reload cannot be split.\n");
+		strbuf_addstr(sb,
+			      "Remove one of them: a group with auto counter reload cannot be split.\n");
 	else
 		suggest_split(&trial, all, sb);
 

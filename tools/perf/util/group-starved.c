@@ -84,8 +84,8 @@ static enum fate group_fate(struct evsel *leader, const struct target *target)
 	struct evsel *pos;
 
 	evlist__for_each_entry(leader->evlist, pos) {
-		bool counts_for_it = target__has_cpu(target) ? evsel__has_leader(pos, leader)
-							     : evsel__same_written_group(leader, pos);
+		bool counts_for_it = evsel__has_leader(pos, leader) ||
+			(!target__has_cpu(target) && evsel__same_written_group(leader, pos));
 
 		if (counts_for_it && pos->supported && !evsel__is_software(pos))
 			fate = max(fate, event_fate(reads_group(pos) ? evsel__leader(pos) : pos));
@@ -128,7 +128,8 @@ static void list_rivals(struct evsel *leader, const struct perf_pmu *pmu, struct
 			takes_turns = true;
 	}
 	if (takes_turns)
-		strbuf_addstr(sb, "  - the other events of this command, if the run was too short for all to have a turn\n");
+		strbuf_addstr(sb,
+			      "  - the other events of this command, if the run was too short for all to have a turn\n");
 }
 
 static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
@@ -141,11 +142,12 @@ static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
 	strbuf_addf(&sb, "The %s%s '%s' %s on %s. What can be in its way:\n",
 		    exclusive ? "exclusive " : leader->core.attr.pinned ? "pinned " : "",
 		    leader->core.nr_members > 1 ? "group of" : "event", evsel__written_name(leader),
-		    fate == FATE_NEVER_RAN ? "never ran" : "counted nothing, and may never have run",
+		    fate == FATE_NEVER_RAN ? "never ran" : "counted nothing, and may not have run",
 		    evsel__pmu_name(member));
 
 	if (member->core.is_pmu_core && sysctl__nmi_watchdog_enabled())
-		strbuf_addstr(&sb, "  - the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
+		strbuf_addstr(&sb,
+			      "  - the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
 	list_rivals(leader, member->pmu, &sb);
 	if (evsel__is_hybrid(member) && !target__has_cpu(target))
 		strbuf_addstr(&sb, "  - the workload, if it never ran on that type of core\n");

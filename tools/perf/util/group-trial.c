@@ -29,7 +29,8 @@ void group_trial__init(struct group_trial *trial, struct evsel *leader,
 
 	/* A software leader may be on more CPUs than its members are. */
 	evlist__for_each_entry(leader->evlist, pos) {
-		if (evsel__has_leader(pos, leader) && evsel__nr_cpus(pos) < evsel__nr_cpus(pickiest))
+		if (evsel__has_leader(pos, leader) &&
+		    evsel__nr_cpus(pos) < evsel__nr_cpus(pickiest))
 			pickiest = pos;
 	}
 

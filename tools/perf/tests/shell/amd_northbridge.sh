@@ -1,6 +1,6 @@
 #!/bin/bash
-# AMD Family 15h northbridge events
 # SPDX-License-Identifier: GPL-2.0
+# AMD Family 15h northbridge events
 
 shelldir=$(dirname "$0")
 # shellcheck source=lib/cases.sh

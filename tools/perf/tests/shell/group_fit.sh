@@ -1,6 +1,6 @@
 #!/bin/bash
-# Groups that do not fit
 # SPDX-License-Identifier: GPL-2.0
+# Groups that do not fit
 
 shelldir=$(dirname "$0")
 # shellcheck source=lib/cases.sh
@@ -40,6 +40,15 @@ stat_clash() {
     ! grep -q 'not supported' "${counts}" && [ "$(grep -c -E ',m[0-9]+,' "${counts}")" = 32 ]
 }
 
+# This encoding has one fixed counter on Intel. The first refusal is not the tightest.
+smaller_clash_later() {
+  local late="${pmu}/event=0,umask=3,name=late/u"
+
+  grep -q GenuineIntel /proc/cpuinfo && count -e "{${late},${late}}" &&
+    grep -q 'not supported' "${counts}" || return 2
+  count -e "{$(misses 30),${late},${late}}" && says '^These 2 events do not fit.*: late, late$'
+}
+
 record_clash() {
   ! record -e "${too_many}" true && names_the_clash
 }
@@ -75,4 +84,5 @@ explain() {
     [ ! -e "${tmpdir}/ran" ]
 }
 
-run_cases stat_clash record_clash weak_group csv_stays_clean starved_group starved_exclusive explain
+run_cases stat_clash smaller_clash_later record_clash weak_group csv_stays_clean starved_group \
+  starved_exclusive explain

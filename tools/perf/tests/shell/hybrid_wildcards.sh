@@ -1,6 +1,6 @@
 #!/bin/bash
-# Wildcards and groups on an Intel hybrid CPU
 # SPDX-License-Identifier: GPL-2.0
+# Wildcards and groups on an Intel hybrid CPU
 
 shelldir=$(dirname "$0")
 # shellcheck source=lib/cases.sh

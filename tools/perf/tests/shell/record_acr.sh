@@ -1,6 +1,6 @@
 #!/bin/bash
-# perf record with auto counter reload
 # SPDX-License-Identifier: GPL-2.0
+# perf record with auto counter reload
 
 shelldir=$(dirname "$0")
 # shellcheck source=lib/cases.sh
@@ -24,7 +24,7 @@ window_filters() {
 }
 
 evlist_names() {
-  record -e '{cpu_atom/branches,period=10000,acr_mask=2/,cpu_atom/cycles,period=99999,acr_mask=3/}' true &&
+  record -c 99999 -e '{cpu_atom/branches,acr_mask=2/,cpu_atom/cycles,acr_mask=3/}' true &&
     run perf evlist -i "${data}" && says ': reload-on=cycles$' && says ': reload-on=branches:self$'
 }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
-# perf record of Sandy Bridge PREC_DIST (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# perf record of Sandy Bridge PREC_DIST (exclusive)
 
 shelldir=$(dirname "$0")
 # shellcheck source=lib/cases.sh

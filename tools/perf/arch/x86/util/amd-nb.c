@@ -137,8 +137,9 @@ bool amd_nb__explain_refusal(struct evsel *evsel, const struct target *target, i
 		return false;
 
 	if (evsel->pmu && is_nb_code_on_core(evsel->pmu, attr)) {
-		strbuf_addf(sb, "'%s' is a northbridge event, and this kernel has no " AMD_NB_PMU " PMU. Try:\n"
-			    "  modprobe amd-uncore", evsel__written_name(evsel));
+		strbuf_addf(sb,
+			    "'%s' is a northbridge event, and this kernel has no amd_nb PMU. Try:\n  modprobe amd-uncore",
+			    evsel__written_name(evsel));
 		return true;
 	}
 	if (!is_nb_event(evsel))
@@ -155,7 +156,8 @@ bool amd_nb__explain_refusal(struct evsel *evsel, const struct target *target, i
 	else
 		return false;
 
-	strbuf_addf(sb, "'%s' is a northbridge event. Its counters are shared by all cores of a node,\n"
+	strbuf_addf(sb,
+		    "'%s' is a northbridge event. Its counters are shared by all cores of a node,\n"
 		    "and %s. ", evsel__written_name(evsel), reason);
 	suggest_command(evsel, sb);
 	return true;

@@ -49,7 +49,7 @@ static void suggest_exclusive(struct evsel *leader, struct strbuf *sb)
 
 	for_each_group_evsel(pos, leader)
 		members[nr++] = pos;
-	strbuf_addstr(sb, "Ask for exclusive access with the x modifier: -e '");
+	strbuf_addstr(sb, "\nAsk for exclusive access with the x modifier: -e '");
 	evsels__format_group(members, nr, "x", sb);
 	strbuf_addch(sb, '\'');
 	free(members);
@@ -59,11 +59,12 @@ static void explain_rule(struct evsel *prec_dist, struct strbuf *sb)
 {
 	struct evsel *leader = evsel__leader(prec_dist);
 
-	strbuf_addf(sb, "On Sandy Bridge, '%s' (INST_RETIRED.PREC_DIST) samples precisely only while\n"
-		    "the other general counters are idle. ", evsel__written_name(prec_dist));
-	if (leader->core.attr.exclusive)
-		strbuf_addstr(sb, "Its group can hold only fixed-counter and software events.");
-	else
+	strbuf_addf(sb,
+		    "On Sandy Bridge, '%s' (INST_RETIRED.PREC_DIST) samples precisely only while\n"
+		    "the other general counters are idle.", evsel__written_name(prec_dist));
+	if (leader->core.nr_members > 1)
+		strbuf_addstr(sb, " Its group can hold only fixed-counter and software events.");
+	if (!leader->core.attr.exclusive)
 		suggest_exclusive(leader, sb);
 }
 
@@ -75,16 +76,19 @@ bool prec_dist__explain_refusal(struct evsel *evsel, int err, struct strbuf *sb)
 		return false;
 
 	for_each_group_evsel(pos, leader) {
-		/* With :P it would have opened imprecisely, so something else is wrong. */
-		if (pos == evsel && (pos->precise_max || (pos == leader && pos->core.attr.exclusive)))
+		if (pos == evsel)
 			break;
-
 		if (pos->core.attr.precise_ip && is_prec_dist(pos)) {
 			explain_rule(pos, sb);
 			return true;
 		}
-		if (pos == evsel)
-			break;
+	}
+
+	/* With :P it failed even imprecisely, and an exclusive leader breaks no rule. */
+	if (evsel->core.attr.precise_ip && !evsel->precise_max && !evsel->core.attr.exclusive &&
+	    is_prec_dist(evsel)) {
+		explain_rule(evsel, sb);
+		return true;
 	}
 	return false;
 }
@@ -99,7 +103,9 @@ void arch_evsel__lost_precision(struct evsel *evsel, int err)
 	if (err == EINVAL)
 		explain_rule(evsel, &sb);
 	else
-		strbuf_addstr(&sb, "The kernel offers no PEBS. On Sandy Bridge, it needs recent microcode.");
-	ui__warning("'%s' falls back to imprecise sampling.\n%s\n", evsel__written_name(evsel), sb.buf);
+		strbuf_addstr(&sb,
+			      "The kernel offers no PEBS. On Sandy Bridge, it needs recent microcode.");
+	ui__warning("'%s' falls back to imprecise sampling.\n%s\n",
+		    evsel__written_name(evsel), sb.buf);
 	strbuf_release(&sb);
 }
