@@ -65,7 +65,7 @@ lacks() {
 # vm_unchecked ARG...: perf-vm, for a run that is meant to provoke a violation or a warning.
 # They land in the file "notices", with the events that are not modelled.
 vm_unchecked() {
-	"$root/scripts/perf-vm" --timeout 600 --notices "$work/notices" "$@" </dev/null
+	"$root/scripts/perf-vm" --timeout 300 --notices "$work/notices" "$@" </dev/null
 }
 
 # vm ARG...: perf-vm. A violation, a kernel warning, a panic or a hang fails the test by itself.

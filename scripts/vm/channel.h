@@ -18,7 +18,6 @@ enum frame_type {
 	FRAME_ARGUMENT,
 	FRAME_VARIABLE,
 	FRAME_TERMINAL,		/* struct winsize; also later, when the size changes */
-	FRAME_ONE_OUTPUT,	/* both outputs lead to one file, so keep their order */
 	FRAME_START,
 	/* To the guest, while the command runs */
 	FRAME_STDIN,		/* in answer to FRAME_WANT_STDIN; empty at the end */

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <pty.h>
 #include <signal.h>
@@ -14,6 +15,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,19 +28,12 @@ struct request {
 	int argc;
 	bool terminal;
 	struct winsize size;
-	bool one_output;
-};
-
-struct output {
-	int fd;
-	enum frame_type type;
-	pthread_t thread;
 };
 
 static int host;
 static pid_t command;
 static int command_input;
-static struct output outputs[] = { { .type = FRAME_STDOUT }, { .fd = -1, .type = FRAME_STDERR } };
+static struct pollfd outputs[] = { { .events = POLLIN }, { .fd = -1, .events = POLLIN } };
 /* Holds the one chunk of input that is under way, so that an interrupt never waits behind it. */
 static int input_queue[2];
 
@@ -74,9 +69,6 @@ static void receive_request(struct request *request)
 			request->terminal = true;
 			memcpy(&request->size, frame.data, sizeof(request->size));
 			break;
-		case FRAME_ONE_OUTPUT:
-			request->one_output = true;
-			break;
 		case FRAME_START:
 			return;
 		}
@@ -104,19 +96,23 @@ static void start_on_terminal(struct request *request)
 	outputs[0].fd = command_input;
 }
 
-static void start_on_pipes(struct request *request)
+/*
+ * Input and output are sockets. Were they pipes, perf record would write its
+ * data to the one, and perf report wait for it on the other.
+ */
+static void start_on_streams(struct request *request)
 {
 	int in[2], out[2], error[2];
 
-	must(pipe2(in, O_CLOEXEC));
-	must(pipe2(out, O_CLOEXEC));
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, in));
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, out));
 	must(pipe2(error, O_CLOEXEC));
 	command = must(fork());
 	if (!command) {
 		setsid();
 		dup2(in[0], STDIN_FILENO);
 		dup2(out[1], STDOUT_FILENO);
-		dup2(request->one_output ? out[1] : error[1], STDERR_FILENO);
+		dup2(error[1], STDERR_FILENO);
 		execute(request->argv);
 	}
 	close(in[0]);
@@ -127,14 +123,23 @@ static void start_on_pipes(struct request *request)
 	outputs[1].fd = error[0];
 }
 
-static void *relay_output(void *arg)
+static void *relay_output(void *unused)
 {
-	struct output *output = arg;
 	char data[CHUNK];
 	ssize_t length;
 
-	while ((length = read(output->fd, data, sizeof(data))) > 0)
-		send_frame(host, output->type, data, length);
+	while (outputs[0].fd >= 0 || outputs[1].fd >= 0) {
+		poll(outputs, 2, -1);
+		for (int i = 0; i < 2; i++) {
+			if (!outputs[i].revents)
+				continue;
+			length = read(outputs[i].fd, data, sizeof(data));
+			if (length > 0)
+				send_frame(host, i ? FRAME_STDERR : FRAME_STDOUT, data, length);
+			else
+				outputs[i].fd = -1;
+		}
+	}
 	return NULL;
 }
 
@@ -147,8 +152,7 @@ static void *relay_input(void *unused)
 		send_frame(host, FRAME_WANT_STDIN, NULL, 0);
 		length = read(input_queue[0], data, sizeof(data));
 	} while (length > 0 && write_all(command_input, data, length));
-	if (command_input != outputs[0].fd)
-		close(command_input);
+	shutdown(command_input, SHUT_WR);
 	return NULL;
 }
 
@@ -176,11 +180,11 @@ static void *show_life(void *unused)
 	return NULL;
 }
 
-static pthread_t start_thread(void *(*function)(void *), void *arg)
+static pthread_t start_thread(void *(*function)(void *))
 {
 	pthread_t thread;
 
-	if (pthread_create(&thread, NULL, function, arg))
+	if (pthread_create(&thread, NULL, function, NULL))
 		errx(1, "cannot start a thread");
 	return thread;
 }
@@ -199,6 +203,7 @@ int main(void)
 {
 	struct request request = {};
 	unsigned char status;
+	pthread_t output;
 
 	signal(SIGPIPE, SIG_IGN);
 	connect_to_host();
@@ -209,21 +214,19 @@ int main(void)
 	if (request.terminal)
 		start_on_terminal(&request);
 	else
-		start_on_pipes(&request);
+		start_on_streams(&request);
 	must(pipe(input_queue));
-	for (int i = 0; i < 2; i++)
-		outputs[i].thread = start_thread(relay_output, &outputs[i]);
-	start_thread(relay_input, NULL);
-	start_thread(listen_to_host, NULL);
-	start_thread(show_life, NULL);
+	output = start_thread(relay_output);
+	start_thread(relay_input);
+	start_thread(listen_to_host);
+	start_thread(show_life);
 
 	status = wait_for_command();
 	/* What the command left running would hold its outputs open. */
 	kill(-1, SIGKILL);
 	while (wait(NULL) > 0)
 		;
-	for (int i = 0; i < 2; i++)
-		pthread_join(outputs[i].thread, NULL);
+	pthread_join(output, NULL);
 	sync();
 	send_frame(host, FRAME_EXIT, &status, 1);
 	for (;;)

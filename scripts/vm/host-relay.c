@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * host-relay VERDICT QEMU_LOG TIMEOUT terminal|pipes N QEMU_ARG{N} COMMAND...
+ * host-relay VERDICT QEMU_LOG TIMEOUT terminal|streams N QEMU_ARG{N} COMMAND...
  *
  * Runs QEMU with the guest's channel on descriptor 3, has the guest run COMMAND,
  * and exits with its status. If the machine fails instead, the reason goes into
@@ -20,7 +20,6 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -97,21 +96,11 @@ static void send_terminal_size(void)
 	send_frame(guest, FRAME_TERMINAL, &size, sizeof(size));
 }
 
-static bool outputs_are_one_file(void)
-{
-	struct stat out, error;
-
-	return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &error) &&
-	       out.st_dev == error.st_dev && out.st_ino == error.st_ino;
-}
-
 static void send_request(char **command)
 {
 	send_strings(FRAME_FOLDER, (char *[]){ getcwd(NULL, 0), NULL });
 	send_strings(FRAME_ARGUMENT, command);
 	send_strings(FRAME_VARIABLE, environ);
-	if (outputs_are_one_file())
-		send_frame(guest, FRAME_ONE_OUTPUT, NULL, 0);
 	if (terminal) {
 		struct termios raw;
 
