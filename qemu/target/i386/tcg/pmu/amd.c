@@ -29,7 +29,7 @@ static void amd_realize(X86PMU *pmu)
     env->cpuid_xlevel = MAX(env->cpuid_xlevel, 0x8000001e);
     env->features[FEAT_8000_0001_ECX] |= CPUID_EXT3_PERFCORE |
                                          CPUID_EXT3_TOPOEXT;
-    if (pmu->core->northbridge_events) {
+    if (x86_pmu_has_northbridge(pmu)) {
         env->features[FEAT_8000_0001_ECX] |= CPUID_EXT3_PERFNB;
     }
 }
@@ -96,7 +96,7 @@ static bool amd_rdpmc(X86PMU *pmu, uint32_t index, uint64_t *val)
         return true;
     }
     index -= RDPMC_FIRST_NB;
-    if (index >= NB_COUNTERS || !pmu->core->northbridge_events) {
+    if (index >= NB_COUNTERS || !x86_pmu_has_northbridge(pmu)) {
         return false;
     }
     *val = pmu->node->counter[index].value;

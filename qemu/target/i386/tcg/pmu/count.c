@@ -267,6 +267,14 @@ void x86_pmu_sync(CPUX86State *env)
     plan(pmu);
 }
 
+void x86_pmu_poll(CPUX86State *env)
+{
+    x86_pmu_sync(env);
+    if (cpu_loop_exit_requested(env_cpu(env))) {
+        cpu_loop_exit(env_cpu(env));
+    }
+}
+
 /*
  * Cycles include the stalls of the predictor and the caches, and so switch
  * both on.  A watchdog would keep them on for good, though it only needs time
@@ -366,10 +374,7 @@ void helper_pmu_block(CPUX86State *env, uint64_t body, uint32_t cflags)
     CPUState *cs = env_cpu(env);
     unsigned length;
 
-    x86_pmu_sync(env);
-    if (cpu_loop_exit_requested(cs)) {
-        cpu_loop_exit(cs);
-    }
+    x86_pmu_poll(env);
     length = safe_length(env->pmu, body);
     if (length) {
         cs->cflags_next_tb = (cflags & ~CF_COUNT_MASK) | length;

@@ -7,21 +7,23 @@
 #include "qemu/osdep.h"
 #include "internal.h"
 
-/* Return an event without signals, and say so, if the table lacks the code. */
-X86PMUEvent x86_pmu_find_event(const X86PMUEventRow *table, uint64_t code,
+/* Return an event without signals, and say so, if the tables lack the code. */
+X86PMUEvent x86_pmu_find_event(const X86PMUEventTables tables, uint64_t code,
                                const char *what)
 {
     X86PMUEvent sum = { 0 };
     uint64_t covered = 0;
 
-    for (const X86PMUEventRow *row = table; row->code; row++) {
-        if (!row->partial && row->code == code) {
-            return row->event;
-        }
-        if (row->partial && !(row->code & ~code) &&
-            !((row->code ^ code) & CODE_EVENT_MASK)) {
-            sum.signals |= row->event.signals;
-            covered |= row->code;
+    for (; *tables; tables++) {
+        for (const X86PMUEventRow *row = *tables; row->code; row++) {
+            if (!row->partial && row->code == code) {
+                return row->event;
+            }
+            if (row->partial && !(row->code & ~code) &&
+                !((row->code ^ code) & CODE_EVENT_MASK)) {
+                sum.signals |= row->event.signals;
+                covered |= row->code;
+            }
         }
     }
     if (covered != code || !sum.signals) {

@@ -100,8 +100,9 @@ static void set_cpuid(X86PMU *pmu, uint32_t eax, uint32_t ebx, uint32_t ecx,
 static void cpuid_leaf_23(X86PMU *pmu, uint32_t subleaf)
 {
     const X86PMUCore *core = pmu->core;
-    uint32_t valid = BIT(0) | BIT(1) | (core->acr_targets ? BIT(2) : 0) |
-                     BIT(3) | (x86_pmu_has_arch_pebs(pmu) ? BIT(4) | BIT(5) : 0);
+    uint32_t valid = BIT(0) | BIT(1) | BIT(3) |
+                     (core->acr_targets ? BIT(2) : 0) |
+                     (x86_pmu_has_arch_pebs(pmu) ? BIT(4) | BIT(5) : 0);
 
     switch (subleaf < 32 && (valid & BIT(subleaf)) ? subleaf : -1) {
     case 0:

@@ -84,6 +84,9 @@ typedef struct X86PMUEventRow {
     bool partial;
 } X86PMUEventRow;
 
+/* The tables of one PMU, up to a NULL.  A code is in one of them at most. */
+typedef const X86PMUEventRow *X86PMUEventTables[4];
+
 /*
  * The first row that matches a code gives the general counters that can count
  * it.  If none does, all can.  The table ends with a row of zeros.
@@ -111,7 +114,7 @@ typedef struct X86PMUVendor {
 
 /* One type of core.  Sets of counters are laid out like X86PMU.counter. */
 typedef struct X86PMUCore {
-    const X86PMUEventRow *events;
+    X86PMUEventTables events;
     const X86PMUPlacement *placements;
     unsigned width;             /* issue slots per cycle */
     uint64_t counters;
@@ -133,7 +136,7 @@ typedef struct X86PMUCore {
 
     /* AMD */
     bool has_merge;
-    const X86PMUEventRow *northbridge_events;
+    X86PMUEventTables northbridge_events;
 } X86PMUCore;
 
 typedef struct X86PMUModel {
@@ -338,7 +341,7 @@ void x86_pmu_not_modelled(const char *fmt, ...) G_GNUC_PRINTF(1, 2);
 extern const X86PMUModel x86_pmu_models[];
 
 /* events.c */
-X86PMUEvent x86_pmu_find_event(const X86PMUEventRow *table, uint64_t code,
+X86PMUEvent x86_pmu_find_event(const X86PMUEventTables tables, uint64_t code,
                                const char *what);
 bool x86_pmu_check_placement(X86PMU *pmu, int n, uint64_t code);
 
@@ -423,6 +426,11 @@ void x86_pmu_merge_write(X86PMU *pmu, int n, uint64_t val);
 void x86_pmu_merge_start(X86PMU *pmu, int n);
 
 /* northbridge.c */
+static inline bool x86_pmu_has_northbridge(X86PMU *pmu)
+{
+    return pmu->core->northbridge_events[0] != NULL;
+}
+
 X86PMUAccess x86_pmu_nb_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val);
 X86PMUAccess x86_pmu_nb_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val);
 void x86_pmu_nb_request(X86PMUNode *node, uint64_t line, bool store, bool hit);

@@ -15,14 +15,16 @@
     { CODE(event, umask) | R_SELECT_INVERT_MASK |                           \
       (n) << R_SELECT_THRESHOLD_SHIFT, { signals, UNIT_CYCLES } }
 
-#define ON(counters, event)         { CODE(event, 0), CODE_EVENT_MASK, counters }
-#define ON_IF(counters, event, fn)  { CODE(event, 0), CODE_EVENT_MASK, counters, fn }
+#define ON_IF(counters, event, applies) \
+    { CODE(event, 0), CODE_EVENT_MASK, counters, applies }
+#define ON(counters, event)         ON_IF(counters, event, NULL)
 #define ON_UMASK(counters, event, umask) \
     { CODE(event, umask), CODE_EVENT_MASK | R_SELECT_UMASK_MASK, counters }
 /* By bits 7:4 of the event */
 #define ON_GROUP(counters, group)   { (group) << 4, 0xf0, counters }
 
-#define COUNTERS(general, fixed)    ((general) | (uint64_t)(fixed) << FIRST_FIXED)
+#define COUNTERS(general, fixed) \
+    ((general) | (uint64_t)(fixed) << FIRST_FIXED)
 
 #define LOADS           (SIG(LOAD) | SIG(UPDATE))
 #define STORES          (SIG(STORE) | SIG(UPDATE))
@@ -35,30 +37,33 @@
 
 /* Intel */
 
-#define INTEL_EVENTS                                                        \
-    EVENT(0x2e, 0x41, ACCESSES(SOURCE(DRAM))),  /* LONGEST_LAT_CACHE */     \
-    EVENT(0x2e, 0x4f, ACCESSES(PAST_L2)),                                   \
-    EVENT(0x3c, 0x00, ALL_SLOTS, UNIT_CYCLES),  /* CPU_CLK_UNHALTED */      \
-    EVENT(0xc0, 0x00, SIG(INSN)),               /* INST_RETIRED */          \
-    EVENT(0xc4, 0x00, RETIRED(ANY_BRANCH)),     /* BR_INST_RETIRED */       \
-    EVENT(0xc5, 0x00, MISPREDICTED(ANY_BRANCH)), /* BR_MISP_RETIRED */      \
-    EVENT(0xd0, 0x81, LOADS),                   /* MEM_*_RETIRED */         \
-    EVENT(0xd0, 0x82, STORES)
-
-/* The same unit mask of BR_INST_RETIRED and BR_MISP_RETIRED */
-#define INTEL_BRANCHES(umask, kinds)                                        \
-    PART(0xc4, umask, RETIRED(kinds)),                                      \
-    PART(0xc5, umask, MISPREDICTED(kinds))
+static const X86PMUEventRow intel_events[] = {
+    EVENT(0x2e, 0x41, ACCESSES(SOURCE(DRAM))),  /* LONGEST_LAT_CACHE */
+    EVENT(0x2e, 0x4f, ACCESSES(PAST_L2)),
+    EVENT(0x3c, 0x00, ALL_SLOTS, UNIT_CYCLES),  /* CPU_CLK_UNHALTED */
+    EVENT(0xc0, 0x00, SIG(INSN)),               /* INST_RETIRED */
+    EVENT(0xc4, 0x00, RETIRED(ANY_BRANCH)),     /* BR_INST_RETIRED */
+    EVENT(0xc5, 0x00, MISPREDICTED(ANY_BRANCH)), /* BR_MISP_RETIRED */
+    EVENT(0xd0, 0x81, LOADS),                   /* MEM_*_RETIRED */
+    EVENT(0xd0, 0x82, STORES),
+    { }
+};
 
 static const X86PMUEventRow sandybridge_events[] = {
-    INTEL_EVENTS,
-    INTEL_BRANCHES(0x01, CONDITIONAL),
-    INTEL_BRANCHES(0x02, CALLS),
-    INTEL_BRANCHES(0x04, ANY_BRANCH),
-    INTEL_BRANCHES(0x08, BRANCH(RETURN)),
-    INTEL_BRANCHES(0x10, BRANCH(NOT_TAKEN)),
-    INTEL_BRANCHES(0x20, ANY_TAKEN & ~BRANCH(FAR)),
-    INTEL_BRANCHES(0x40, BRANCH(FAR)),
+    PART(0xc4, 0x01, RETIRED(CONDITIONAL)),
+    PART(0xc4, 0x02, RETIRED(CALLS)),
+    PART(0xc4, 0x04, RETIRED(ANY_BRANCH)),
+    PART(0xc4, 0x08, RETIRED(BRANCH(RETURN))),
+    PART(0xc4, 0x10, RETIRED(BRANCH(NOT_TAKEN))),
+    PART(0xc4, 0x20, RETIRED(ANY_TAKEN & ~BRANCH(FAR))),
+    PART(0xc4, 0x40, RETIRED(BRANCH(FAR))),
+    PART(0xc5, 0x01, MISPREDICTED(CONDITIONAL)),
+    PART(0xc5, 0x02, MISPREDICTED(CALLS)),
+    PART(0xc5, 0x04, MISPREDICTED(ANY_BRANCH)),
+    PART(0xc5, 0x08, MISPREDICTED(BRANCH(RETURN))),
+    PART(0xc5, 0x10, MISPREDICTED(BRANCH(NOT_TAKEN))),
+    PART(0xc5, 0x20, MISPREDICTED(ANY_TAKEN & ~BRANCH(FAR))),
+    PART(0xc5, 0x40, MISPREDICTED(BRANCH(FAR))),
     EVENT(0x0e, 0x01, SIG(INSN)),                       /* UOPS_ISSUED.ANY */
     FEWER_THAN(1, 0x0e, 0x01, FRONTEND_BOUND | BAD_SPECULATION),
     EVENT(0x3c, 0x01, ALL_SLOTS, UNIT_CYCLES, 5),       /* the bus clock */
@@ -76,28 +81,28 @@ static const X86PMUEventRow sandybridge_events[] = {
     { }
 };
 
-#define SANDYBRIDGE_PLACEMENTS                                              \
-    ON(0x4, 0x48),                      /* L1D_PEND_MISS */                 \
-    ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */                     \
-    ON(0x8, 0xcd),                      /* MEM_TRANS_RETIRED */             \
-    ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3)
-
 static const X86PMUPlacement sandybridge_placements[] = {
-    SANDYBRIDGE_PLACEMENTS,
+    ON(0x4, 0x48),                      /* L1D_PEND_MISS */
     ON_UMASK(0x4, 0xa3, 0x02),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
     ON_UMASK(0x4, 0xa3, 0x06),
+    ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */
+    ON(0x8, 0xcd),                      /* MEM_TRANS_RETIRED */
+    ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3),
     { }
 };
 
 static const X86PMUPlacement ivybridge_placements[] = {
-    SANDYBRIDGE_PLACEMENTS,
-    ON_UMASK(0x4, 0xa3, 0x08),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
+    ON(0x4, 0x48),
+    ON_UMASK(0x4, 0xa3, 0x08),
     ON_UMASK(0x4, 0xa3, 0x0c),
+    ON_UMASK(0x2, 0xc0, 0x01),
+    ON(0x8, 0xcd),
+    ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3),
     { }
 };
 
 #define SANDYBRIDGE_CORE                                                    \
-    .events = sandybridge_events,                                           \
+    .events = { intel_events, sandybridge_events },                         \
     .width = 4,                                                             \
     .counters = COUNTERS(0xf, 0x7),                                         \
     .counters_if_unshared = 0xf0,                                           \
@@ -122,29 +127,37 @@ static const X86PMUCore ivybridge = {
     .placements = ivybridge_placements,
 };
 
-#define PANTHERLAKE_EVENTS                                                  \
-    INTEL_EVENTS,                                                           \
-    INTEL_BRANCHES(0x01, BRANCH(BACKWARD)),                                 \
-    INTEL_BRANCHES(0x02, BRANCH(FORWARD)),                                  \
-    INTEL_BRANCHES(0x04, BRANCH(NOT_TAKEN)),                                \
-    INTEL_BRANCHES(0x08, BRANCH(RETURN)),                                   \
-    INTEL_BRANCHES(0x10, BRANCH(INDIRECT_CALL)),                            \
-    INTEL_BRANCHES(0x20, BRANCH(CALL)),                                     \
-    INTEL_BRANCHES(0x40, BRANCH(INDIRECT_JUMP)),                            \
-    INTEL_BRANCHES(0x80, BRANCH(JUMP)),                                     \
-    EVENT(0x3c, 0x01, ALL_SLOTS, UNIT_CYCLES),          /* REF_TSC_P */     \
-    EVENT(0x73, 0x00, BAD_SPECULATION, UNIT_SLOTS),     /* the top-down */  \
-    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),      /* ... events */    \
-    EVENT(0xa4, 0x02, BACKEND_BOUND, UNIT_SLOTS),                           \
-    EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),                                \
-    PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_*RETIRED */     \
-    PART(0xd1, 0x02, LOADS_FROM(SOURCE(L2))),                               \
-    PART(0xd1, 0x04, LOADS_FROM(SOURCE(L3)))
+static const X86PMUEventRow pantherlake_events[] = {
+    PART(0xc4, 0x01, RETIRED(BRANCH(BACKWARD))),
+    PART(0xc4, 0x02, RETIRED(BRANCH(FORWARD))),
+    PART(0xc4, 0x04, RETIRED(BRANCH(NOT_TAKEN))),
+    PART(0xc4, 0x08, RETIRED(BRANCH(RETURN))),
+    PART(0xc4, 0x10, RETIRED(BRANCH(INDIRECT_CALL))),
+    PART(0xc4, 0x20, RETIRED(BRANCH(CALL))),
+    PART(0xc4, 0x40, RETIRED(BRANCH(INDIRECT_JUMP))),
+    PART(0xc4, 0x80, RETIRED(BRANCH(JUMP))),
+    PART(0xc5, 0x01, MISPREDICTED(BRANCH(BACKWARD))),
+    PART(0xc5, 0x02, MISPREDICTED(BRANCH(FORWARD))),
+    PART(0xc5, 0x04, MISPREDICTED(BRANCH(NOT_TAKEN))),
+    PART(0xc5, 0x08, MISPREDICTED(BRANCH(RETURN))),
+    PART(0xc5, 0x10, MISPREDICTED(BRANCH(INDIRECT_CALL))),
+    PART(0xc5, 0x20, MISPREDICTED(BRANCH(CALL))),
+    PART(0xc5, 0x40, MISPREDICTED(BRANCH(INDIRECT_JUMP))),
+    PART(0xc5, 0x80, MISPREDICTED(BRANCH(JUMP))),
+    EVENT(0x3c, 0x01, ALL_SLOTS, UNIT_CYCLES),          /* REF_TSC_P */
+    EVENT(0x73, 0x00, BAD_SPECULATION, UNIT_SLOTS),     /* TOPDOWN_* */
+    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),
+    EVENT(0xa4, 0x02, BACKEND_BOUND, UNIT_SLOTS),
+    EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),
+    PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_*RETIRED */
+    PART(0xd1, 0x02, LOADS_FROM(SOURCE(L2))),
+    PART(0xd1, 0x04, LOADS_FROM(SOURCE(L3))),
+    { }
+};
 
 #define UMASK2(n)       ((uint64_t)(n) << R_SELECT_UMASK2_SHIFT)
 
 static const X86PMUEventRow pantherlake_p_events[] = {
-    PANTHERLAKE_EVENTS,
     EVENT(0x24, 0xe1, LOADS_FROM(PAST_L1)),     /* L2_RQSTS, demand reads */
     EVENT(0x51, 0x05, ACCESSES(PAST_L1)),       /* L1D.REPLACEMENT */
     EVENT(0xa4, 0x01, ALL_SLOTS, UNIT_SLOTS),   /* TOPDOWN */
@@ -176,7 +189,6 @@ static const X86PMUPlacement pantherlake_p_placements[] = {
 };
 
 static const X86PMUEventRow pantherlake_e_events[] = {
-    PANTHERLAKE_EVENTS,
     EVENT(0xc2, 0x00, SIG(INSN)),               /* UOPS_RETIRED.ALL */
     EVENT(0xd1, 0x1c, LOADS_FROM(SOURCE(L3))),
     PART(0xd1, 0x40, LOADS_FROM(PAST_L1)),
@@ -185,7 +197,7 @@ static const X86PMUEventRow pantherlake_e_events[] = {
 };
 
 static const X86PMUCore pantherlake_p = {
-    .events = pantherlake_p_events,
+    .events = { intel_events, pantherlake_events, pantherlake_p_events },
     .placements = pantherlake_p_placements,
     .width = 8,
     .counters = COUNTERS(0x3ff, 0xf),
@@ -201,7 +213,7 @@ static const X86PMUCore pantherlake_p = {
 };
 
 static const X86PMUCore pantherlake_e = {
-    .events = pantherlake_e_events,
+    .events = { intel_events, pantherlake_events, pantherlake_e_events },
     .width = 8,
     .counters = COUNTERS(0xff, 0x77),
     .leaf_0a = { 0x0d300806, 0x280, 7, 0x8603 },
@@ -221,25 +233,26 @@ static const X86PMUCore pantherlake_e = {
  * such as instruction fetches and prefetches.
  */
 
-#define AMD_EVENTS                                                          \
-    PART(0x029, 0x01, SIG(LOAD)),               /* load/store dispatch */   \
-    PART(0x029, 0x02, SIG(STORE)),                                          \
-    PART(0x029, 0x04, SIG(UPDATE)),                                         \
-    EVENT(0x040, 0x00, LOADS | STORES),         /* data cache accesses */   \
-    EVENT(0x076, 0x00, ALL_SLOTS, UNIT_CYCLES), /* clocks not halted */     \
-    EVENT(0x0c0, 0x00, SIG(INSN)),              /* retired instructions */  \
-    EVENT(0x0c1, 0x00, SIG(INSN)),              /* ... and operations */    \
-    EVENT(0x0c2, 0x00, RETIRED(ANY_BRANCH)),                                \
-    EVENT(0x0c3, 0x00, MISPREDICTED(ANY_BRANCH)),                           \
-    EVENT(0x0c4, 0x00, RETIRED(ANY_TAKEN)),                                 \
-    EVENT(0x0c5, 0x00, MISPREDICTED(ANY_TAKEN)),                            \
-    EVENT(0x0c6, 0x00, RETIRED(BRANCH(FAR))),                               \
-    EVENT(0x0c8, 0x00, RETIRED(BRANCH(RETURN))),                            \
-    EVENT(0x0c9, 0x00, MISPREDICTED(BRANCH(RETURN))),                       \
-    EVENT(0x0ca, 0x00, MISPREDICTED(INDIRECT))
+static const X86PMUEventRow amd_events[] = {
+    PART(0x029, 0x01, SIG(LOAD)),               /* load/store dispatch */
+    PART(0x029, 0x02, SIG(STORE)),
+    PART(0x029, 0x04, SIG(UPDATE)),
+    EVENT(0x040, 0x00, LOADS | STORES),         /* data cache accesses */
+    EVENT(0x076, 0x00, ALL_SLOTS, UNIT_CYCLES), /* clocks not halted */
+    EVENT(0x0c0, 0x00, SIG(INSN)),              /* retired instructions */
+    EVENT(0x0c1, 0x00, SIG(INSN)),              /* ... and operations */
+    EVENT(0x0c2, 0x00, RETIRED(ANY_BRANCH)),
+    EVENT(0x0c3, 0x00, MISPREDICTED(ANY_BRANCH)),
+    EVENT(0x0c4, 0x00, RETIRED(ANY_TAKEN)),
+    EVENT(0x0c5, 0x00, MISPREDICTED(ANY_TAKEN)),
+    EVENT(0x0c6, 0x00, RETIRED(BRANCH(FAR))),
+    EVENT(0x0c8, 0x00, RETIRED(BRANCH(RETURN))),
+    EVENT(0x0c9, 0x00, MISPREDICTED(BRANCH(RETURN))),
+    EVENT(0x0ca, 0x00, MISPREDICTED(INDIRECT)),
+    { }
+};
 
 static const X86PMUEventRow bulldozer_events[] = {
-    AMD_EVENTS,
     PART(0x003, 0x01, SINGLE(ADD)),             /* retired SSE operations */
     PART(0x003, 0x02, SINGLE(MULTIPLY)),
     PART(0x003, 0x04, SINGLE(DIVIDE)),
@@ -323,15 +336,14 @@ static const X86PMUEventRow bulldozer_northbridge_events[] = {
 };
 
 static const X86PMUCore bulldozer = {
-    .events = bulldozer_events,
+    .events = { amd_events, bulldozer_events },
     .placements = bulldozer_placements,
     .width = 4,
     .counters = 0x3f,
-    .northbridge_events = bulldozer_northbridge_events,
+    .northbridge_events = { bulldozer_northbridge_events },
 };
 
 static const X86PMUEventRow zen2_events[] = {
-    AMD_EVENTS,
     PART(0x003, 0x01, SINGLE(ADD) | DOUBLE(ADD)),   /* FP_RET_SSE_AVX_OPS */
     PART(0x003, 0x02, SINGLE(MULTIPLY) | DOUBLE(MULTIPLY)),
     PART(0x003, 0x04, SINGLE(DIVIDE) | DOUBLE(DIVIDE)),
@@ -359,7 +371,7 @@ static const X86PMUPlacement zen2_placements[] = {
 };
 
 static const X86PMUCore zen2 = {
-    .events = zen2_events,
+    .events = { amd_events, zen2_events },
     .placements = zen2_placements,
     .width = 6,
     .counters = 0x3f,

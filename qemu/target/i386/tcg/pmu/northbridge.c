@@ -31,7 +31,7 @@ X86PMUAccess x86_pmu_nb_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val)
     }
     *val = select >= 0 ? pmu->node->counter[n].select
                        : pmu->node->counter[n].value;
-    return pmu->core->northbridge_events ? PMU_MSR_DONE : PMU_MSR_FAULT;
+    return x86_pmu_has_northbridge(pmu) ? PMU_MSR_DONE : PMU_MSR_FAULT;
 }
 
 static void write_select(X86PMU *pmu, int n, uint64_t val)
@@ -73,7 +73,7 @@ X86PMUAccess x86_pmu_nb_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     if (n < 0) {
         return PMU_MSR_UNCLAIMED;
     }
-    if (!pmu->core->northbridge_events ||
+    if (!x86_pmu_has_northbridge(pmu) ||
         (select >= 0 && (val & ~SELECT_VALID))) {
         return PMU_MSR_FAULT;
     }

@@ -99,10 +99,14 @@ static const X86PMUModel *find_model(const char *name, Error **errp)
 bool x86_pmu_realize(X86CPU *cpu, Error **errp)
 {
     MachineState *machine = MACHINE(qdev_get_machine());
-    const X86PMUModel *model = find_model(cpu->pmu_model, errp);
+    const X86PMUModel *model;
     g_autofree char *vendor = NULL;
     g_autofree X86PMU *pmu = NULL;
 
+    if (!g_ascii_strcasecmp(cpu->pmu_model, "none")) {
+        return true;
+    }
+    model = find_model(cpu->pmu_model, errp);
     if (!model) {
         return false;
     }
@@ -130,7 +134,7 @@ bool x86_pmu_realize(X86CPU *cpu, Error **errp)
     pmu->node = get_node(machine, cpu->socket_id);
     pmu->core = model->core;
     if (model->efficient_core &&
-        CPU(cpu)->cpu_index >= DIV_ROUND_UP(machine->smp.max_cpus, 2)) {
+        CPU(cpu)->cpu_index >= MAX(machine->smp.max_cpus / 2, 1)) {
         pmu->core = model->efficient_core;
     }
     pmu->present = pmu->core->counters;

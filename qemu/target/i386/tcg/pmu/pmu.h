@@ -44,6 +44,9 @@ bool x86_pmu_rdpmc(CPUX86State *env, uint32_t index, uint64_t *val);
  */
 void x86_pmu_sync(CPUX86State *env);
 
+/* Likewise, and return to the main loop if an interrupt is due. */
+void x86_pmu_poll(CPUX86State *env);
+
 /* The CPU has entered a handler from @from, by an INT instruction or not. */
 void x86_pmu_interrupted(CPUX86State *env, target_ulong from, bool is_int);
 

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For tests of the PMU model that go through the kernel's driver. */
+#ifndef MODEL_PERF_H
+#define MODEL_PERF_H
+
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "model.h"
+
+/* Raw event codes, from the vendors' event lists. 0: the CPU has none. */
+struct core {
+	const char *name, *pmu;
+	int cpu;
+	uint64_t insns, cycles, branches, conditional, mispredicts, loads, stores, l1_misses;
+};
+
+#define INTEL_CODES .insns = 0xc0, .cycles = 0x3c, .branches = 0xc4, .mispredicts = 0xc5, \
+	.loads = 0x81d0, .stores = 0x82d0
+#define AMD_CODES .insns = 0xc0, .cycles = 0x76, .branches = 0xc2, .mispredicts = 0xc3, \
+	.loads = 0x0529, .stores = 0x0629
+
+static const struct core cores[] = {
+	{ "sandybridge", "cpu", 1, INTEL_CODES, .conditional = 0x01c4, .l1_misses = 0x0151 },
+	{ "ivybridge", "cpu", 1, INTEL_CODES, .conditional = 0x01c4, .l1_misses = 0x0151 },
+	{ "pantherlake P", "cpu_core", 0, INTEL_CODES, .conditional = 0x07c4, .l1_misses = 0x08d1 },
+	{ "pantherlake E", "cpu_atom", 1, INTEL_CODES, .conditional = 0x07c4, .l1_misses = 0x40d1 },
+	{ "bulldozer", "cpu", 1, AMD_CODES, .l1_misses = 0x0141 },
+	{ "zen2", "cpu", 1, AMD_CODES, .conditional = 0xd1, .l1_misses = 0xc860 },
+};
+
+static const struct core *core;
+static int pmu_type;
+
+/* Run the test on each core type of the CPU that the command line names. */
+static inline void for_each_core(int argc, char **argv, void (*test)(void))
+{
+	for (core = cores; argc > 1 && core < cores + ARRAY_SIZE(cores); core++) {
+		char path[80];
+		FILE *file;
+
+		if (strncmp(core->name, argv[1], strlen(argv[1])))
+			continue;
+		snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", core->pmu);
+		file = fopen(path, "r");
+		if (!file || fscanf(file, "%d", &pmu_type) != 1)
+			err(1, "%s", path);
+		fclose(file);
+		subject = core->name;
+		pin(core->cpu);
+		test();
+	}
+	if (!pmu_type)
+		errx(1, "usage: %s CPU", argv[0]);
+}
+
+static inline struct perf_event_attr user_event(uint64_t code)
+{
+	return (struct perf_event_attr) {
+		.size = sizeof(struct perf_event_attr),
+		.type = pmu_type,
+		.config = code,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+}
+
+static inline int open_event(struct perf_event_attr attr)
+{
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+
+	if (fd < 0)
+		err(1, "cannot open event r%llx", attr.config);
+	return fd;
+}
+
+static __attribute__((noinline, unused)) uint64_t run_event(int fd, loop_t *loop, uint64_t turns, void *memory)
+{
+	uint64_t count;
+
+	ioctl(fd, PERF_EVENT_IOC_RESET, 0);
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	loop(turns, memory);
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	if (read(fd, &count, sizeof(count)) != sizeof(count))
+		err(1, "cannot read an event");
+	return count;
+}
+
+/* What so many turns add: the difference of two runs has nothing of the code around the loop. */
+static inline int64_t count_turns(struct perf_event_attr attr, loop_t *loop, uint64_t turns, void *memory)
+{
+	int fd = open_event(attr);
+	uint64_t base, more;
+
+	run_event(fd, loop, 1, memory);
+	base = run_event(fd, loop, 1, memory);
+	more = run_event(fd, loop, 1 + turns, memory);
+	close(fd);
+	return more - base;
+}
+
+#endif

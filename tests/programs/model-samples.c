@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* model-samples CPU [SKID]: check that each overflow interrupts at the instruction that caused it. */
+#include "model-perf.h"
+
+#define SAMPLES 300
+#define RING_PAGES 16
+
+struct sample {
+	struct perf_event_header header;
+	uint64_t ip, abi, cx, r9;
+};
+
+static struct sample samples[SAMPLES];
+static uint64_t skid;
+
+/* Fill in the first samples that fall between two addresses, and return how many there are. */
+static int record(struct perf_event_attr attr, uint64_t period, loop_t *loop, uint64_t turns,
+		  const char *start, const char *end)
+{
+	static char memory[1 << 18];
+	struct perf_event_mmap_page *ring;
+	int fd, found = 0;
+
+	attr.sample_period = period;
+	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR;
+	attr.sample_regs_intr = BIT(2) | BIT(17);
+	fd = open_event(attr);
+	ring = mmap(NULL, (1 + RING_PAGES) * 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED)
+		err(1, "cannot map an event");
+	run_event(fd, loop, turns, memory);
+
+	for (uint64_t offset = 0; offset < ring->data_head && found < SAMPLES;) {
+		struct sample *sample = (void *)ring + ring->data_offset + offset;
+
+		if (sample->header.type == PERF_RECORD_SAMPLE &&
+		    sample->ip >= (uint64_t)start && sample->ip < (uint64_t)end)
+			samples[found++] = *sample;
+		offset += sample->header.size;
+	}
+	munmap(ring, (1 + RING_PAGES) * 4096);
+	close(fd);
+	return found;
+}
+
+#define RECORD(attr, period, loop, turns) record(attr, period, loop, turns, loop##_body, loop##_end)
+
+/* How many instructions of straight_loop lie ahead. %r9 holds the turns that are left. */
+static uint64_t straight_insns_left(const struct sample *sample)
+{
+	int index = straight_index(sample->ip);
+
+	return (sample->r9 + (index == STRAIGHT_INSNS - 1)) * STRAIGHT_INSNS - index;
+}
+
+static void test_instructions(void)
+{
+	const uint64_t period = 10007;
+	int found = RECORD(user_event(core->insns), period, straight_loop, 200 * period / STRAIGHT_INSNS + 10);
+	int exact = 0;
+
+	equals(200, found, "every overflow interrupts");
+	for (int i = 1; i < found; i++)
+		exact += straight_insns_left(&samples[i - 1]) - straight_insns_left(&samples[i]) == period;
+	equals(199, exact, "samples are one period apart, to the instruction");
+}
+
+LOOP(one_of_each_loop,
+     "nop; nop; mov (%r8), %rax; after_load: .rept 10; nop; .endr;"
+     "mov %rax, (%r8); after_store: .rept 10; nop; .endr; jmp after_jump; ud2; after_jump: .rept 10; nop; .endr");
+extern const char after_load[], after_store[], after_jump[];
+
+static int samples_at(int found, const char *address)
+{
+	int count = 0;
+
+	for (int i = 0; i < found; i++)
+		count += samples[i].ip == (uint64_t)address;
+	return count;
+}
+
+static void test_landing(void)
+{
+	const uint64_t period = 1001, turns = 100 * period + 100;
+	int found;
+
+	found = RECORD(user_event(core->loads), period, one_of_each_loop, turns);
+	equals(100, samples_at(found, after_load + skid), "load samples land %lu after the load", skid);
+	found = RECORD(user_event(core->stores), period, one_of_each_loop, turns);
+	equals(100, samples_at(found, after_store + skid), "store samples land %lu after the store", skid);
+	/* The period is odd, so the two branches of the loop take turns. */
+	found = RECORD(user_event(core->branches), period, one_of_each_loop, turns);
+	equals(100, samples_at(found, after_jump + skid), "branch samples land %lu after the branch", skid);
+}
+
+/* Each turn has the kernel drop the page of a function, and then calls it. */
+asm(".pushsection .text; .p2align 12; absent_function: ret; .p2align 12; .popsection");
+LOOP(fetch_fault_loop,
+     "lea absent_function(%rip), %rdi; mov $4096, %esi; mov $4, %edx; mov $28, %eax; syscall;" /* MADV_DONTNEED */
+     "call absent_function");
+extern const char absent_function[];
+
+/* The call is the only store in the loop. */
+static void test_fetch_fault(void)
+{
+	equals(10, record(user_event(core->stores), 100, fetch_fault_loop, 1050, absent_function, absent_function + 1),
+	       "a sample comes before the fault on fetching the next instruction");
+}
+
+LOOP(rep_loop, "mov %r8, %rdi; mov $200000, %ecx; rep stosb");
+
+static void test_rep(void)
+{
+	const uint64_t period = 9973;
+	int found = RECORD(user_event(core->stores), period, rep_loop, 1);
+	int exact = 0;
+
+	for (int i = 1; i < found; i++)
+		exact += samples[i - 1].cx - samples[i].cx == period;
+	equals(19, exact, "samples interrupt a REP at the exact iteration");
+}
+
+LOOP(divide_loop, "mov $1, %ecx; xor %edx, %edx; div %ecx; after_divide: .rept 8; nop; .endr");
+extern const char after_divide[];
+
+static void test_cycles(void)
+{
+	int found = RECORD(user_event(core->cycles), 10007, divide_loop, 150000);
+
+	between(SAMPLES * 6 / 10, SAMPLES, samples_at(found, after_divide), "cycle samples gather at a division");
+}
+
+/* The driver finds the instruction that caused a PEBS record by decoding from the last branch. */
+static void test_precise(void)
+{
+	struct perf_event_attr attr = user_event(core->loads);
+	int found, exact = 0;
+
+	attr.precise_ip = 1;
+	found = RECORD(attr, 1000, one_of_each_loop, 100200);
+	equals(100, samples_at(found, after_load), "with :p, load samples land right after the load");
+	/* Otherwise the driver lets records pile up, and the branches move on. */
+	attr.wakeup_events = 1;
+	attr.precise_ip = 2;
+	found = RECORD(attr, 1000, one_of_each_loop, 100200);
+	for (int i = 0; i < found; i++)
+		exact += samples[i].ip == (uint64_t)one_of_each_loop_body + 2 &&
+			 samples[i].header.misc & PERF_RECORD_MISC_EXACT_IP;
+	equals(100, exact, "with :pp, they land on the load");
+}
+
+static void test_core(void)
+{
+	test_landing();
+	if (strstr(core->name, "bridge"))
+		test_precise();
+	if (skid)
+		return;
+	test_instructions();
+	test_fetch_fault();
+	test_rep();
+	test_cycles();
+}
+
+int main(int argc, char **argv)
+{
+	skid = argc > 2 ? atoi(argv[2]) : 0;
+	for_each_core(argc, argv, test_core);
+}

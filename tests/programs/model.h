@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the tests of the PMU model share: reporting, pinning and loops of known counts. */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include <err.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1ul << (n))
+#define MIB BIT(20)
+
+/* Goes in front of the name of each check. */
+static const char *subject = "";
+
+static inline void __attribute__((format(printf, 4, 5)))
+between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
+{
+	bool good = low <= actual && actual <= high;
+	va_list args;
+
+	printf("%s %s: ", good ? "ok" : "not ok", subject);
+	va_start(args, name);
+	vprintf(name, args);
+	va_end(args);
+	putchar('\n');
+	if (!good)
+		printf("#   expected %lu (%#lx) to %lu, got %lu (%#lx)\n", low, low, high, actual, actual);
+	fflush(stdout);
+}
+
+#define equals(expected, actual, ...) between(expected, expected, actual, __VA_ARGS__)
+
+static inline void pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "cannot move to CPU %d", cpu);
+}
+
+static inline void write_file(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "w");
+
+	if (!file || fputs(text, file) < 0 || fclose(file))
+		err(1, "%s", path);
+}
+
+static inline void *map_memory(size_t size, int flags)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(1, "mmap");
+	return memory;
+}
+
+typedef void loop_t(uint64_t turns, void *memory);
+
+/*
+ * Define a function that runs BODY a number of times, each followed by two more
+ * instructions: a decrement and a backward conditional branch. The body finds
+ * its memory at %r8, and may use %rax, %rcx, %rdx, %rsi, %rdi and %r10.
+ */
+#define LOOP(name, body)								\
+	loop_t name;									\
+	extern const char name##_body[], name##_end[];					\
+	asm(".pushsection .text; .type " #name ", @function; .p2align 6\n"		\
+	    #name ": mov %rdi, %r9; mov %rsi, %r8\n"					\
+	    #name "_body: " body "\n"							\
+	    "dec %r9; jnz " #name "_body\n"						\
+	    #name "_end: ret; .size " #name ", . - " #name "; .popsection")
+
+LOOP(empty_loop, "");
+
+/* With the two of the loop, 100 instructions. The instruction at offset n is the nth. */
+LOOP(straight_loop, ".rept 98; nop; .endr");
+#define STRAIGHT_INSNS 100
+
+/* Loads one word of each cache line in turn. */
+LOOP(load_lines, "mov (%r8), %rax; add $64, %r8");
+
+/* Which instruction of straight_loop is at this address, or -1. */
+static inline int straight_index(uint64_t address)
+{
+	uint64_t offset = address - (uint64_t)straight_loop_body;
+
+	if (address >= (uint64_t)straight_loop_end || address < (uint64_t)straight_loop_body)
+		return -1;
+	return offset < STRAIGHT_INSNS - 1 ? offset : STRAIGHT_INSNS - 1;
+}
+
+#endif
