@@ -18,10 +18,9 @@ static void train(int8_t *state, bool yes)
     *state += (yes & (*state < 1)) - (!yes & (*state > -2));
 }
 
-static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
+static bool hold_tournament(X86PMUPredictor *p, unsigned address, bool taken)
 {
-    unsigned address = from % PREDICTOR_ENTRIES;
-    unsigned path = (from ^ p->history) % PREDICTOR_ENTRIES;
+    unsigned path = (address ^ p->history) % PREDICTOR_ENTRIES;
     bool address_right = (p->by_address[address] >= 0) == taken;
     bool history_right = (p->by_history[path] >= 0) == taken;
     bool right = p->trust_history[address] > 0 ? history_right : address_right;
@@ -31,6 +30,17 @@ static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
     }
     train(&p->by_address[address], taken);
     train(&p->by_history[path], taken);
+    return right;
+}
+
+/* A branch that its address alone predicts firmly takes no history entry. */
+static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
+{
+    unsigned address = from % PREDICTOR_ENTRIES;
+    bool right = (p->by_address[address] == (taken ? 1 : -2) &&
+                  p->trust_history[address] <= 0) ||
+                 hold_tournament(p, address, taken);
+
     p->history = p->history << 1 | taken;
     return right;
 }
@@ -44,14 +54,14 @@ static bool predict_target(X86PMUPredictor *p, uint64_t from, uint64_t to)
     return right;
 }
 
-static void retire_branch(X86PMU *pmu, X86PMUBranch kind, uint64_t from,
-                          uint64_t to, bool predicted)
+static inline void retire_branch(X86PMU *pmu, X86PMUBranch kind, uint64_t from,
+                                 uint64_t to, bool predicted)
 {
     pmu->env->pmu_pending[SIG_BRANCH + kind]++;
     if (!predicted) {
         x86_pmu_raise(pmu, SIG_MISPREDICT + kind);
     }
-    if (pmu->lbr.debugctl & DEBUGCTL_LBR) {
+    if ((pmu->lbr.debugctl & DEBUGCTL_LBR) && kind != BRANCH_NOT_TAKEN) {
         x86_pmu_lbr_record(pmu, kind, from, to, !predicted);
     }
 }
@@ -87,7 +97,7 @@ void helper_pmu_branch(CPUX86State *env, uint32_t kind, target_ulong from,
 void x86_pmu_retire_far_branch(X86PMU *pmu, uint64_t from)
 {
     retire_branch(pmu, BRANCH_FAR, from, pmu->env->eip, true);
-    x86_pmu_sync(pmu->env);
+    x86_pmu_level_may_change(pmu);
 }
 
 void helper_pmu_far_branch(CPUX86State *env, target_ulong from)

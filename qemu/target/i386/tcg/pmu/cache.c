@@ -12,8 +12,9 @@
 #include "internal.h"
 #include "exec/helper-proto.h"
 
-#define LINE_BITS           6
 #define USER_ADDRESS_BITS   48
+
+QEMU_BUILD_BUG_ON(offsetof(X86PMU, front_lines) != 0);
 
 /*
  * Lines are named by virtual address, which spares a page walk.  The page
@@ -23,7 +24,7 @@ static uint64_t line_of(CPUX86State *env, target_ulong addr)
 {
     uint64_t space = (target_long)addr < 0 ? 0 : env->cr[3] >> TARGET_PAGE_BITS;
 
-    return addr >> LINE_BITS ^ space << (USER_ADDRESS_BITS - LINE_BITS);
+    return addr >> PMU_LINE_BITS ^ space << (USER_ADDRESS_BITS - PMU_LINE_BITS);
 }
 
 /* Move a line to the front of its set, and return whether it was there. */
@@ -43,13 +44,18 @@ static bool touch(X86PMUCacheSet set, uint64_t line)
     return false;
 }
 
-static void __attribute__((noinline))
-look_up(X86PMU *pmu, uint64_t line, X86PMUSignal signal)
+static void access_data(CPUX86State *env, target_ulong addr,
+                        X86PMUSignal signal)
 {
+    X86PMU *pmu = env->pmu;
     X86PMUNode *node = pmu->node;
+    uint64_t line = line_of(env, addr);
     X86PMUSource source;
 
-    if (touch(pmu->l1[line % L1_SETS], line)) {
+    if (!pmu->counts_l1_hits) {
+        pmu->front_lines[line % PMU_L1_SETS] = addr >> PMU_LINE_BITS;
+    }
+    if (touch(pmu->l1[line % PMU_L1_SETS], line)) {
         source = SOURCE_L1;
     } else if (touch(pmu->l2[line % L2_SETS], line)) {
         source = SOURCE_L2;
@@ -62,19 +68,6 @@ look_up(X86PMU *pmu, uint64_t line, X86PMUSignal signal)
         source = hit ? SOURCE_L3 : SOURCE_DRAM;
     }
     x86_pmu_raise(pmu, signal + source);
-}
-
-/* Most accesses go to the front of their set, cost nothing and move nothing. */
-static inline void access_data(CPUX86State *env, target_ulong addr,
-                               X86PMUSignal signal)
-{
-    X86PMU *pmu = env->pmu;
-    uint64_t line = line_of(env, addr);
-
-    if (pmu->l1[line % L1_SETS][0] != line ||
-        (pmu->watched & BIT_ULL(signal + SOURCE_L1))) {
-        look_up(pmu, line, signal);
-    }
 }
 
 void helper_pmu_load(CPUX86State *env, target_ulong addr)

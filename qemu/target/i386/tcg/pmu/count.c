@@ -161,6 +161,7 @@ static void plan(X86PMU *pmu)
     for (int i = 0; i < CLASS_RAISED; i++) {
         allowed[i] = BIT_ULL(tally_fields[i].length - 1) - 1;
     }
+    pmu->level_matters = false;
     pmu->watched = 0;
     pmu->raises_left = pmu->slots_left = INT64_MAX;
 
@@ -168,6 +169,7 @@ static void plan(X86PMU *pmu)
         X86PMUCounter *c = &pmu->counter[n];
         int64_t share;
 
+        pmu->level_matters |= c->levels != (LEVEL_USER | LEVEL_KERNEL);
         if (!(c->levels & pmu->level) || !c->classes) {
             continue;
         }
@@ -267,6 +269,14 @@ void x86_pmu_sync(CPUX86State *env)
     plan(pmu);
 }
 
+/* An IRET comes here too, and may be what an interrupt has waited for. */
+void x86_pmu_level_may_change(X86PMU *pmu)
+{
+    if (pmu->level_matters || pmu->interrupt_waiting) {
+        x86_pmu_sync(pmu->env);
+    }
+}
+
 void x86_pmu_poll(CPUX86State *env)
 {
     x86_pmu_sync(env);
@@ -303,6 +313,10 @@ void x86_pmu_choose_translation(X86PMU *pmu)
     if ((signals & BAD_SPECULATION) || (pmu->lbr.debugctl & DEBUGCTL_LBR)) {
         flags |= HF_PMU_PREDICT_MASK;
     }
+    pmu->counts_l1_hits = signals & ACCESSES(SOURCE(L1));
+    if (pmu->counts_l1_hits) {
+        memset(pmu->front_lines, -1, sizeof(pmu->front_lines));
+    }
     if ((signals & ACCESSES(SOURCE(L1) | PAST_L1)) || pmu->node->signals) {
         flags |= HF_PMU_CACHE_MASK;
     }
@@ -336,7 +350,7 @@ void x86_pmu_interrupted(CPUX86State *env, target_ulong from, bool is_int)
         x86_pmu_retire_far_branch(pmu, from);
     } else {
         x86_pmu_lbr_record(pmu, BRANCH_FAR, from, env->eip, false);
-        x86_pmu_sync(env);
+        x86_pmu_level_may_change(pmu);
     }
 }
 

@@ -218,7 +218,6 @@ static inline X86PMUAccess write_checked(uint64_t *reg, uint64_t val,
 }
 
 #define CACHE_WAYS          8
-#define L1_SETS             64
 #define L2_SETS             512
 #define L3_SETS             8192
 
@@ -295,6 +294,7 @@ typedef struct X86PMUIntel {
 } X86PMUIntel;
 
 struct X86PMU {
+    X86PMUFrontLines front_lines;
     CPUX86State *env;
     const X86PMUVendor *vendor;
     const X86PMUCore *core;
@@ -315,6 +315,8 @@ struct X86PMU {
     uint64_t running;
     uint64_t decoded;           /* counters whose event matches their select */
     unsigned level;             /* at which the pending signals happened */
+    bool counts_l1_hits;
+    bool level_matters;         /* some counter leaves one level out */
     bool interrupt_waiting;
 
     /* How far the core may go before the next x86_pmu_sync() */
@@ -329,7 +331,7 @@ struct X86PMU {
     uint64_t written_last;      /* AMD: after the other counter of its pair */
 
     X86PMUPredictor predictor;
-    X86PMUCacheSet l1[L1_SETS];
+    X86PMUCacheSet l1[PMU_L1_SETS];
     X86PMUCacheSet l2[L2_SETS];
 };
 
@@ -349,6 +351,7 @@ bool x86_pmu_check_placement(X86PMU *pmu, int n, uint64_t code);
 void x86_pmu_init_costs(X86PMU *pmu);
 void x86_pmu_set_event(X86PMU *pmu, int n, X86PMUEvent event);
 void x86_pmu_set_value(X86PMU *pmu, int n, uint64_t value);
+void x86_pmu_level_may_change(X86PMU *pmu);
 void x86_pmu_reconfigure(X86PMU *pmu);
 void x86_pmu_choose_translation(X86PMU *pmu);
 void x86_pmu_request_interrupt(X86PMU *pmu, bool skids);

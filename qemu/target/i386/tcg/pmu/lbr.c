@@ -98,7 +98,7 @@ X86PMUAccess x86_pmu_lbr_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     return PMU_MSR_DONE;
 }
 
-/* The CPU is already at the privilege level of @to. */
+/* A branch was taken, and the CPU is already at the privilege level of @to. */
 void x86_pmu_lbr_record(X86PMU *pmu, X86PMUBranch kind, uint64_t from,
                         uint64_t to, bool mispredicted)
 {
@@ -106,7 +106,7 @@ void x86_pmu_lbr_record(X86PMU *pmu, X86PMUBranch kind, uint64_t from,
     unsigned level = pmu->env->hflags & HF_CPL_MASK ? SELECT_ENDS_IN_USER
                                                     : SELECT_ENDS_IN_KERNEL;
 
-    if (!(lbr->debugctl & DEBUGCTL_LBR) || kind == BRANCH_NOT_TAKEN ||
+    if (!(lbr->debugctl & DEBUGCTL_LBR) ||
         (lbr->select & (level | select_kind[kind]))) {
         return;
     }

@@ -82,6 +82,16 @@ FIELD(TALLY, SYNC, 63, 1)       /* set by a helper */
                              TALLY_TOP(STORES) | TALLY_TOP(BRANCHES) |  \
                              TALLY_TOP(OTHER) | TALLY_TOP(SYNC))
 
+#define PMU_LINE_BITS       6
+#define PMU_L1_SETS         64
+
+/*
+ * What env->pmu starts with: the virtual line at the front of each set of the
+ * L1 cache.  An access to one of these costs nothing and moves nothing, so
+ * translated code skips the helper.
+ */
+typedef uint64_t X86PMUFrontLines[PMU_L1_SETS];
+
 /* These keep one block from carrying out of a field. */
 #define PMU_MAX_BLOCK_INSNS 32
 #define PMU_MAX_INSN_LOADS  2

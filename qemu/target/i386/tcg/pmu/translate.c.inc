@@ -65,16 +65,43 @@ static void gen_pmu_access(DisasContext *s, TCGOp *op, bool is_store)
     if (*count > (!is_store && insn->loads_twice)) {
         return;
     }
-    ++*count;
-    if (PMU_WANTS(s, CACHE) && !(is_store && insn->may_update && insn->loads)) {
+    if (PMU_WANTS(s, CACHE)) {
+        TCGv *copy = is_store ? &insn->stored : &insn->loaded[*count];
+
+        *copy = tcg_temp_new();
         tcg_ctx->emit_before_op = op;
-        if (is_store) {
-            gen_helper_pmu_store(tcg_env, (TCGv)temp_tcgv_i32(addr));
-        } else {
-            gen_helper_pmu_load(tcg_env, (TCGv)temp_tcgv_i32(addr));
-        }
+        tcg_gen_mov_tl(*copy, (TCGv)temp_tcgv_i32(addr));
         tcg_ctx->emit_before_op = NULL;
     }
+    ++*count;
+}
+
+static void gen_pmu_cache(TCGv addr, void (*gen_helper)(TCGv_env, TCGv))
+{
+    TCGv_i64 line, front;
+    TCGv_ptr entry, lines;
+    TCGLabel *done;
+
+    if (!addr) {
+        return;
+    }
+    line = tcg_temp_new_i64();
+    front = tcg_temp_new_i64();
+    entry = tcg_temp_new_ptr();
+    lines = tcg_temp_new_ptr();
+    done = gen_new_label();
+
+    tcg_gen_extu_tl_i64(line, addr);
+    tcg_gen_shri_i64(line, line, PMU_LINE_BITS);
+    tcg_gen_andi_i64(front, line, PMU_L1_SETS - 1);
+    tcg_gen_muli_i64(front, front, sizeof(uint64_t));
+    tcg_gen_trunc_i64_ptr(entry, front);
+    tcg_gen_ld_ptr(lines, tcg_env, offsetof(CPUX86State, pmu));
+    tcg_gen_add_ptr(entry, entry, lines);
+    tcg_gen_ld_i64(front, entry, 0);
+    tcg_gen_brcond_i64(TCG_COND_EQ, front, line, done);
+    gen_helper(tcg_env, addr);
+    gen_set_label(done);
 }
 
 /*
@@ -116,20 +143,26 @@ static void gen_pmu_scan(DisasContext *s)
     }
 }
 
-/* Return the tally of the accesses since the last call. */
+/* Pass on the accesses since the last call, and return their tally. */
 static uint64_t gen_pmu_accesses(DisasContext *s)
 {
     DisasPMUInsn *insn = &s->pmu.insn;
     uint64_t tally;
 
     gen_pmu_scan(s);
+    for (int i = 0; i < PMU_MAX_INSN_LOADS; i++) {
+        gen_pmu_cache(insn->loaded[i], gen_helper_pmu_load);
+        insn->loaded[i] = NULL;
+    }
     if (insn->may_update && insn->loads && insn->stores) {
         gen_pmu_add_signal(SIG_UPDATE, 1);
         tally = TALLY(OTHER, 1);
     } else {
+        gen_pmu_cache(insn->stored, gen_helper_pmu_store);
         tally = TALLY(LOADS, insn->loads) + TALLY(STORES, insn->stores);
     }
     insn->loads = insn->stores = 0;
+    insn->stored = NULL;
     return tally;
 }
 

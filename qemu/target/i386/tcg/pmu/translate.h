@@ -14,6 +14,8 @@ typedef struct DisasPMUInsn {
     TCGOp *scanned;             /* the last op that has been looked at */
     TCGv address;               /* set for a branch */
     X86PMUBranch branch;
+    TCGv loaded[PMU_MAX_INSN_LOADS];    /* addresses for the cache model */
+    TCGv stored;
     uint8_t loads;
     uint8_t stores;
     uint8_t flops[FLOP_KINDS];
