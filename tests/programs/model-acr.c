@@ -22,7 +22,8 @@ static void test_enumeration(void)
 
 	take_cpu(1);
 	__cpuid_count(0x23, 2, eax, ebx, ecx, edx);
-	equals(0x3000000fc, (uint64_t)ebx << 32 | eax, "CPUID gives an E-core's counters that can be reloaded");
+	equals(0x3000000fc, (uint64_t)ebx << 32 | eax,
+	       "CPUID gives an E-core's counters that can be reloaded");
 	equals(0x3000000fc, (uint64_t)edx << 32 | ecx, "CPUID gives those that can cause it");
 	is_absent(CFG_B(1), "CFG_B of counter 1");
 	is_absent(FIXED_CFG_B(2), "CFG_B of fixed counter 2");
@@ -96,7 +97,8 @@ static void test_init(bool kept)
 	count_turns(100, BIT(2), 0);
 	replug_cpu1();
 	equals(kept ? BIT(2) : 0, rdmsr(CFG_B(2)), "INIT %s CFG_B", kept ? "keeps" : "clears");
-	equals(kept ? (uint32_t)-100 : 0, rdmsr(CFG_C(2)), "INIT %s CFG_C", kept ? "keeps" : "clears");
+	equals(kept ? (uint32_t)-100 : 0, rdmsr(CFG_C(2)),
+	       "INIT %s CFG_C", kept ? "keeps" : "clears");
 	equals(0, rdmsr(INTEL_SELECT(2)), "INIT clears a select");
 }
 

@@ -37,17 +37,19 @@ static void test_registers(void)
 #define YMM " %ymm0, %ymm1, %ymm2;"
 
 /* The comments give the operations in single and double precision. */
-LOOP(add_loop,		/* 1 + 4 + 8 + 4 + 8, 1 + 2 + 4 + 2 + 4 */
-     "addss" XMM "subps" XMM "vaddps" YMM "haddps" XMM "vaddsubps" YMM
-     "subsd" XMM "addpd" XMM "vsubpd" YMM "addsubpd" XMM "vhsubpd" YMM);
-LOOP(multiply_loop,	/* 1 + 4 + 8, 1 + 2 + 4 */
-     "mulss" XMM "mulps" XMM "vmulps" YMM "mulsd" XMM "mulpd" XMM "vmulpd" YMM);
-LOOP(divide_loop,	/* 1 + 8 + 4, 2 + 1 */
-     "divss" XMM "vdivps" YMM "sqrtps" XMM "divpd" XMM "sqrtsd" XMM);
-LOOP(fused_loop,	/* 2 + 16 + 16, 2 + 4 + 8 */
-     "vfmadd231ss %xmm0, %xmm1, %xmm2; vfmadd132ps" YMM "vfmsubadd213ps" YMM
-     "vfnmsub132sd %xmm0, %xmm1, %xmm2; vfmadd213pd %xmm0, %xmm1, %xmm2; vfmaddsub231pd" YMM);
-LOOP(no_flop_loop, "xorps" XMM "movaps" XMM "maxps" XMM "paddd" XMM "cvtps2dq" XMM "fld1; fadd %st; fstp %st");
+ASMLOOP(add_loop,		/* 1 + 4 + 8 + 4 + 8, 1 + 2 + 4 + 2 + 4 */
+	"addss" XMM "subps" XMM "vaddps" YMM "haddps" XMM "vaddsubps" YMM
+	"subsd" XMM "addpd" XMM "vsubpd" YMM "addsubpd" XMM "vhsubpd" YMM);
+ASMLOOP(multiply_loop,	/* 1 + 4 + 8, 1 + 2 + 4 */
+	"mulss" XMM "mulps" XMM "vmulps" YMM "mulsd" XMM "mulpd" XMM "vmulpd" YMM);
+ASMLOOP(divide_loop,	/* 1 + 8 + 4, 2 + 1 */
+	"divss" XMM "vdivps" YMM "sqrtps" XMM "divpd" XMM "sqrtsd" XMM);
+ASMLOOP(fused_loop,	/* 2 + 16 + 16, 2 + 4 + 8 */
+	"vfmadd231ss %xmm0, %xmm1, %xmm2; vfmadd132ps" YMM "vfmsubadd213ps" YMM
+	"vfnmsub132sd %xmm0, %xmm1, %xmm2; vfmadd213pd %xmm0, %xmm1, %xmm2; vfmaddsub231pd" YMM);
+ASMLOOP(no_flop_loop,
+	"xorps" XMM "movaps" XMM "maxps" XMM "paddd" XMM "cvtps2dq" XMM
+	"fld1; fadd %st; fstp %st");
 
 static const struct {
 	const char *name;
@@ -83,12 +85,14 @@ static void test_flops(void)
 	wrmsr(AMD_SELECT(1), MERGE);
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
 		preload_pair(0, 0);
-		equals(100 * (kinds[i].single + kinds[i].doubles), amd_count(0, FLOPS(BIT(i)), kinds[i].loop, 100),
+		equals(100 * (kinds[i].single + kinds[i].doubles),
+		       amd_count(0, FLOPS(BIT(i)), kinds[i].loop, 100),
 		       "%s", kinds[i].name);
 		equals(0, amd_count(0, FLOPS(0xff & ~BIT(i)), kinds[i].loop, 100),
 		       "%s are in no other unit mask", kinds[i].name);
 	}
-	equals(0, amd_count(0, FLOPS(0xff), no_flop_loop, 100), "moves, logic, integers and x87 are no FLOPs");
+	equals(0, amd_count(0, FLOPS(0xff), no_flop_loop, 100),
+	       "moves, logic, integers and x87 are no FLOPs");
 }
 
 static void test_pair(void)
@@ -118,7 +122,8 @@ static void test_pair(void)
 /* Each of these prints a violation, which the test script looks for. */
 static void test_misuse(void)
 {
-	equals(100 * (13 + 7) / 4, amd_count(4, FLOPS(0xff), multiply_loop, 100), "without Merge, FLOPs are lost");
+	equals(100 * (13 + 7) / 4, amd_count(4, FLOPS(0xff), multiply_loop, 100),
+	       "without Merge, FLOPs are lost");
 	equals(0, amd_count(4, MERGE, empty_loop, 100), "Merge on an even counter counts nothing");
 	wrmsr(AMD_SELECT(5), MERGE);
 	wrmsr(AMD_VALUE(4), 0);

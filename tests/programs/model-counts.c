@@ -8,30 +8,30 @@
 
 #define TURNS 1000
 
-LOOP(memory_loop,
-     "mov (%r8), %rax; mov %rax, 8(%r8); add %rax, 16(%r8); lock xadd %rax, 24(%r8); cmp %rax, (%r8);"
-     "push %rax; pop %rax; push (%r8); pop (%r8); lea 8(%r8), %rax; prefetcht0 (%r8); nopl (%r8)");
-LOOP(vector_loop,
-     "vmovdqu (%r8), %ymm0; vmovdqu %ymm0, 32(%r8); vmaskmovps %ymm0, %ymm0, 64(%r8);"
-     "fldt (%r8); fstpt 96(%r8); fxsave 512(%r8); fxrstor 512(%r8)");
-LOOP(branch_loop,
-     "jmp 2f; 1: ret; 2: call 1b; lea 1b(%rip), %rax; call *%rax; lea 3f(%rip), %rax; jmp *%rax;"
-     "3: xor %ecx, %ecx; jnz 1b; jz 4f; ud2; 4: jrcxz 5f; ud2; 5: mov $3, %ecx; 6: loop 6b");
-LOOP(long_loop, ".rept 3000; inc %rax; .endr");
-LOOP(rep_loop,
-     "mov %r8, %rsi; lea 4096(%r8), %rdi; mov $100, %ecx; rep movsb; rep stosb;"
-     "mov %r8, %rsi; mov %r8, %rdi; mov $7, %ecx; repe cmpsb;"
-     "mov %r8, %rdi; mov (%r8), %al; mov $50, %ecx; repne scasb");
+ASMLOOP(memory_loop,
+	"mov (%r8), %rax; mov %rax, 8(%r8); add %rax, 16(%r8); lock xadd %rax, 24(%r8);"
+	"cmp %rax, (%r8); push %rax; pop %rax; push (%r8); pop (%r8);"
+	"lea 8(%r8), %rax; prefetcht0 (%r8); nopl (%r8)");
+ASMLOOP(vector_loop,
+	"vmovdqu (%r8), %ymm0; vmovdqu %ymm0, 32(%r8); vmaskmovps %ymm0, %ymm0, 64(%r8);"
+	"fldt (%r8); fstpt 96(%r8); fxsave 512(%r8); fxrstor 512(%r8)");
+ASMLOOP(branch_loop,
+	"jmp 2f; 1: ret; 2: call 1b; lea 1b(%rip), %rax; call *%rax; lea 3f(%rip), %rax; jmp *%rax;"
+	"3: xor %ecx, %ecx; jnz 1b; jz 4f; ud2; 4: jrcxz 5f; ud2; 5: mov $3, %ecx; 6: loop 6b");
+ASMLOOP(long_loop, ".rept 3000; inc %rax; .endr");
+ASMLOOP(rep_loop,
+	"mov %r8, %rsi; lea 4096(%r8), %rdi; mov $100, %ecx; rep movsb; rep stosb;"
+	"mov %r8, %rsi; mov %r8, %rdi; mov $7, %ecx; repe cmpsb;"
+	"mov %r8, %rdi; mov (%r8), %al; mov $50, %ecx; repne scasb");
 /* More than QEMU does in one go, over pages that are not there yet. */
-LOOP(long_rep_loop,
-     "mov %r8, %rdi; mov $100000, %esi; mov $4, %edx; mov $28, %eax; syscall;" /* MADV_DONTNEED */
-     "mov $100000, %ecx; rep stosb");
-LOOP(page_fault_loop,
-     "mov %r8, %rdi; mov $8192, %esi; mov $4, %edx; mov $28, %eax; syscall;"
-     "inc %rax; add %rax, (%r8); inc %rax; mov 4096(%r8), %rax; inc %rax");
-LOOP(pause_loop, "pause");
+ASMLOOP(long_rep_loop,
+	"mov %r8, %rdi; mov $100000, %esi;" DONTNEED "mov $100000, %ecx; rep stosb");
+ASMLOOP(page_fault_loop,
+	"mov %r8, %rdi; mov $8192, %esi;" DONTNEED
+	"inc %rax; add %rax, (%r8); inc %rax; mov 4096(%r8), %rax; inc %rax");
+ASMLOOP(pause_loop, "pause");
 
-static const struct {
+static const struct known_loop {
 	const char *name;
 	loop_t *loop;
 	uint64_t turns;
@@ -58,7 +58,7 @@ static uint64_t count(uint64_t code, loop_t *loop, uint64_t turns)
 
 static void test_loops(void)
 {
-	for (typeof(&loops[0]) l = loops; l < loops + ARRAY_SIZE(loops); l++) {
+	for (const struct known_loop *l = loops; l < loops + ARRAY_SIZE(loops); l++) {
 		const struct {
 			const char *name;
 			uint64_t code, per_turn;
@@ -72,17 +72,18 @@ static void test_loops(void)
 
 		for (int i = 0; i < ARRAY_SIZE(events); i++)
 			if (events[i].code)
-				equals(events[i].per_turn * l->turns, count(events[i].code, l->loop, l->turns),
+				equals(events[i].per_turn * l->turns,
+				       count(events[i].code, l->loop, l->turns),
 				       "%s: %s", l->name, events[i].name);
 	}
 }
 
 /* The handler skips two bytes from where the exception leaves off. */
-LOOP(undefined_loop, "xor %ecx, %ecx; ud2; inc %eax");
-LOOP(divide_error_loop, "xor %ecx, %ecx; div %ecx; inc %eax");
-LOOP(null_load_loop, "xor %ecx, %ecx; mov (%rcx), %eax; inc %eax");
-LOOP(refused_int_loop, "xor %ecx, %ecx; int $0x21; inc %eax");
-LOOP(breakpoint_loop, "xor %ecx, %ecx; int3; nop; nop; inc %eax");
+ASMLOOP(undefined_loop, "xor %ecx, %ecx; ud2; inc %eax");
+ASMLOOP(divide_error_loop, "xor %ecx, %ecx; div %ecx; inc %eax");
+ASMLOOP(null_load_loop, "xor %ecx, %ecx; mov (%rcx), %eax; inc %eax");
+ASMLOOP(refused_int_loop, "xor %ecx, %ecx; int $0x21; inc %eax");
+ASMLOOP(breakpoint_loop, "xor %ecx, %ecx; int3; nop; nop; inc %eax");
 
 static void skip_two_bytes(int signal, siginfo_t *info, void *context)
 {
@@ -101,22 +102,26 @@ static void test_exceptions(void)
 	sigaction(SIGTRAP, &action, NULL);
 	faulting = count(core->insns, undefined_loop, 100);
 	equals(0, faulting % 100, "a turn that takes a signal always counts the same");
-	equals(faulting, count(core->insns, divide_error_loop, 100), "a divide error does not retire");
-	equals(faulting, count(core->insns, null_load_loop, 100), "a load that faults does not retire");
+	equals(faulting, count(core->insns, divide_error_loop, 100),
+	       "a divide error does not retire");
+	equals(faulting, count(core->insns, null_load_loop, 100),
+	       "a load that faults does not retire");
 	equals(count(core->loads, undefined_loop, 100), count(core->loads, null_load_loop, 100),
 	       "a load that faults is no load");
-	equals(faulting, count(core->insns, refused_int_loop, 100), "an INT that is refused does not retire");
+	equals(faulting, count(core->insns, refused_int_loop, 100),
+	       "an INT that is refused does not retire");
 	equals(faulting + 100, count(core->insns, breakpoint_loop, 100), "INT3 retires");
 }
 
-LOOP(getpid_loop, "mov $39, %eax; syscall");
+ASMLOOP(getpid_loop, "mov $39, %eax; syscall");
 
 static void test_filters(void)
 {
 	struct perf_event_attr attr = user_event(core->insns);
 	uint64_t kernel;
 
-	equals(4 * TURNS, count(core->insns, getpid_loop, TURNS), "the user filter leaves system calls out");
+	equals(4 * TURNS, count(core->insns, getpid_loop, TURNS),
+	       "the user filter leaves system calls out");
 	attr.exclude_kernel = 0;
 	attr.exclude_user = 1;
 	kernel = count_turns(attr, getpid_loop, 20000, NULL);
@@ -165,10 +170,11 @@ static void test_rdpmc(void)
 }
 
 /* Branches on one byte of its memory in each turn. */
-LOOP(data_branch_loop, "cmpb $0, (%r8); jz 1f; 1: inc %r8");
+ASMLOOP(data_branch_loop, "cmpb $0, (%r8); jz 1f; 1: inc %r8");
 /* Calls one of two functions by it. */
-LOOP(data_call_loop,
-     "jmp 2f; 1: ret; ret; 2: movzbl (%r8), %eax; lea 1b(%rip), %rcx; add %rcx, %rax; call *%rax; inc %r8");
+ASMLOOP(data_call_loop,
+	"jmp 2f; 1: ret; ret;"
+	"2: movzbl (%r8), %eax; lea 1b(%rip), %rcx; add %rcx, %rax; call *%rax; inc %r8");
 
 static void test_predictor(void)
 {
@@ -192,8 +198,8 @@ static void test_predictor(void)
 		"half of the random branches are mispredicted");
 	between(turns * 4 / 10, turns * 6 / 10, count(core->mispredicts, data_call_loop, turns),
 		"half of the calls to random targets are mispredicted");
-	between(pattern_cycles * 3 / 2, 10 * pattern_cycles, count(core->cycles, data_branch_loop, turns),
-		"mispredicts lower the IPC");
+	between(pattern_cycles * 3 / 2, 10 * pattern_cycles,
+		count(core->cycles, data_branch_loop, turns), "mispredicts lower the IPC");
 }
 
 static uint64_t working_set;
@@ -221,7 +227,8 @@ static void test_caches(void)
 	working_set = 128 * 1024;
 	between(50 * 2048 - 1000, 50 * 2048 + 1000, count(core->l1_misses, sweep, 50),
 		"128 KiB miss the L1 cache on every line");
-	between(0, 2048, labs(count_turns(last_level, sweep, 50, memory)), "but are no cache-misses");
+	between(0, 2048, labs(count_turns(last_level, sweep, 50, memory)),
+		"but are no cache-misses");
 
 	working_set = 16 * MIB;
 	between(BIT(18) - 1000, BIT(18) + 1000, count_turns(last_level, sweep, 1, memory),
@@ -235,7 +242,8 @@ static void test_hotplug(void)
 	write_file("/sys/devices/system/cpu/cpu1/online", "0");
 	write_file("/sys/devices/system/cpu/cpu1/online", "1");
 	pin(1);
-	equals(2 * TURNS, count(core->insns, empty_loop, TURNS), "a CPU counts after it was offline");
+	equals(2 * TURNS, count(core->insns, empty_loop, TURNS),
+	       "a CPU counts after it was offline");
 }
 
 static void test_core(void)
@@ -253,5 +261,5 @@ static void test_core(void)
 int main(int argc, char **argv)
 {
 	memory = map_memory(16 * MIB, MAP_POPULATE);
-	for_each_core(argc, argv, test_core);
+	test_each_core(argc, argv, test_core);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-intel NAME CPU GENERAL FIXED: check the registers of a core that has these masks of counters. */
+/* model-intel NAME CPU GENERAL FIXED: check the registers of a core with these counter masks. */
 #include <cpuid.h>
 
 #include "model-msr.h"
@@ -30,7 +30,8 @@ static void test_faults(void)
 {
 	int absent = __builtin_ctzl(~general), absent_fixed = __builtin_ctzl(~fixed);
 
-	is_absent(version >= 6 ? 0x1900 + 4 * absent : INTEL_VALUE(absent), "the next general counter");
+	is_absent(version >= 6 ? 0x1900 + 4 * absent : INTEL_VALUE(absent),
+		  "the next general counter");
 	is_absent(version >= 6 ? 0x1901 + 4 * absent : INTEL_SELECT(absent), "its select");
 	is_absent(FIXED_VALUE(absent_fixed), "the next fixed counter");
 	if (version < 6)
@@ -50,7 +51,8 @@ static void test_counting(void)
 	const uint64_t insns = WINDOW_INSNS + 2 * 100;
 
 	wrmsr(0xc1, 0x1234fffffff0);
-	equals(MINUS(16), rdmsr(INTEL_VALUE(0)), "a write to the old address extends 32 bits by sign");
+	equals(MINUS(16), rdmsr(INTEL_VALUE(0)),
+	       "a write to the old address extends 32 bits by sign");
 
 	for (int n = 0; general & BIT(n); n++)
 		intel_program(n, INSTRUCTIONS | COUNTING, 0);
@@ -59,7 +61,8 @@ static void test_counting(void)
 	wrmsr(FIXED_VALUE(0), 0);
 	window(GLOBAL_CTRL, (general & ~BIT(2)) | FIXED_BIT(0), empty_loop, 100, NULL);
 	for (int n = 0; general & BIT(n); n++)
-		equals(n == 1 || n == 2 ? 0 : insns, rdmsr(INTEL_VALUE(n)), "counter %d needs both its enables", n);
+		equals(n == 1 || n == 2 ? 0 : insns, rdmsr(INTEL_VALUE(n)),
+		       "counter %d needs both its enables", n);
 	equals(insns, rdmsr(FIXED_VALUE(0)), "fixed counter 0 counts instructions");
 
 	intel_program(0, INSTRUCTIONS | COUNTING, MINUS(insns + 1));
@@ -101,7 +104,7 @@ static void test_miscounts(void)
 	equals(0, rdmsr(INTEL_VALUE(4)), "counter 4 cannot count loads");
 }
 
-/* A turn retires two instructions, and then its branch stalls the front end for a cycle of 8 slots. */
+/* A turn retires two instructions, and its branch stalls the front end for 8 slots. */
 static void test_topdown(void)
 {
 	wrmsr(FIXED_CTRL, 0x2020);

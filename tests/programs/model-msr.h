@@ -34,11 +34,12 @@ static int msr_fd = -1, msr_cpu;
 /* At real-time priority, no other program's instructions get into the counts. */
 static inline void take_cpu(int cpu)
 {
+	struct sched_param priority = { .sched_priority = 1 };
 	char path[32];
 
 	write_file("/proc/sys/kernel/nmi_watchdog", "0");
 	pin(cpu);
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &priority))
 		err(1, "sched_setscheduler");
 	close(msr_fd);
 	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
@@ -79,14 +80,15 @@ static inline uint64_t rdmsr(uint32_t msr)
 
 static inline void faults(uint32_t msr, uint64_t value, const char *what)
 {
-	equals(false, can_write(msr, value), "%s faults", what);
+	equals(false, can_write(msr, value), "%s gives #GP", what);
 }
 
 static inline void is_absent(uint32_t msr, const char *what)
 {
 	uint64_t value;
 
-	equals(0, can_write(msr, 0) + (pread(msr_fd, &value, sizeof(value), msr) > 0), "%s is absent", what);
+	equals(false, can_write(msr, 0) || pread(msr_fd, &value, sizeof(value), msr) > 0,
+	       "%s is absent", what);
 }
 
 static inline uint64_t rdpmc(uint32_t index)
@@ -115,14 +117,17 @@ static inline uint64_t count_nmis(void)
 #define WINDOW_LEAD	5
 #define WINDOW_INSNS	12
 
-void window_of(int fd, uint64_t msr, const uint64_t *values, loop_t *loop, uint64_t turns, void *memory);
-asm(".pushsection .text; window_of:"
-    "push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15;"
-    "mov %rdi, %rbx; mov %rsi, %rbp; mov %rdx, %r12; mov %rcx, %r13; mov %r8, %r14; mov %r9, %r15;"
-    "mov %r12, %rsi; mov $8, %edx; mov %rbp, %r10; mov $18, %eax; syscall;" /* pwrite */
-    "mov %r14, %rdi; mov %r15, %rsi; call *%r13;"
-    "mov %rbx, %rdi; lea 8(%r12), %rsi; mov $8, %edx; mov %rbp, %r10; mov $18, %eax; syscall;"
-    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx; ret; .popsection");
+void window_of(int fd, uint64_t msr, const uint64_t *values, loop_t *loop, uint64_t turns,
+	       void *memory);
+#define PWRITE "mov $8, %edx; mov %rbp, %r10; mov $18, %eax; syscall\n"
+asm(".pushsection .text; window_of:\n"
+	"push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15\n"
+	"mov %rdi, %rbx; mov %rsi, %rbp; mov %rdx, %r12\n"
+	"mov %rcx, %r13; mov %r8, %r14; mov %r9, %r15\n"
+	"mov %r12, %rsi\n" PWRITE
+	"mov %r14, %rdi; mov %r15, %rsi; call *%r13\n"
+	"mov %rbx, %rdi; lea 8(%r12), %rsi\n" PWRITE
+	"pop %r15; pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx; ret; .popsection");
 
 /* Write a value to a register, run a loop, and clear the register. */
 static inline void window(uint32_t msr, uint64_t value, loop_t *loop, uint64_t turns, void *memory)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-northbridge: check the northbridge counters, with CPUs 0-1 on one node and 2-3 on another. */
+/* model-northbridge: check the shared counters, with CPUs 0-1 on one node and 2-3 on another. */
 #include "model-msr.h"
 
 #define NB_SELECT(n)	(0xc0010240 + 2 * (n))
@@ -46,7 +46,8 @@ static void test_nodes(void)
 	between(0, NOISE, rdmsr(NB_VALUE(0)), "a core's misses do not reach the other node");
 	stop(0);
 	accesses = rdmsr(NB_VALUE(0));
-	between(LINES, LINES + NOISE, accesses, "they are DRAM accesses for another core of its node");
+	between(LINES, LINES + NOISE, accesses,
+		"they are DRAM accesses for another core of its node");
 	between(LINES * 9 / 10, accesses, rdmsr(NB_VALUE(1)), "most of a sweep hits an open page");
 	between(LINES, LINES + NOISE, rdmsr(NB_VALUE(3)), "they are L3 misses");
 
@@ -65,7 +66,8 @@ static void test_second_node(void)
 	stop(2);
 	between(LINES / 16 - 1000, LINES / 16 + NOISE, rdmsr(NB_VALUE(0)),
 		"2 MiB come from DRAM once, and the count wraps at 48 bits");
-	between(LINES - 1000, LINES + NOISE, rdmsr(NB_VALUE(2)), "they come from the L3 cache every time");
+	between(LINES - 1000, LINES + NOISE, rdmsr(NB_VALUE(2)),
+		"they come from the L3 cache every time");
 }
 
 int main(void)

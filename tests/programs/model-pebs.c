@@ -14,7 +14,8 @@
 #define RECORDS		400
 
 static struct record {
-	uint64_t flags, ip, ax, bx, cx, dx, si, di, bp, sp, r8, r9, r10_to_r15[6], status, memory[3];
+	uint64_t flags, ip, ax, bx, cx, dx, si, di, bp, sp, r8, r9, r10_to_r15[6];
+	uint64_t status, memory[3];
 } records[RECORDS];
 
 static volatile struct {
@@ -43,9 +44,12 @@ static void test_records(void)
 	faults(PEBS_ENABLE, BIT(4), "PEBS on counter 4");
 	faults(DS_AREA, BIT(60), "a DS area that is not canonical");
 
-	equals(9, sample(0, INSTRUCTIONS, 1000, 0, 95), "an overflow arms, and the next event writes a record");
-	equals(1001 - WINDOW_LEAD - 900, straight_index(records[0].ip), "it points to the instruction after that");
-	equals(1, straight_index(records[1].ip) - straight_index(records[0].ip), "the counter restarts from there");
+	equals(9, sample(0, INSTRUCTIONS, 1000, 0, 95),
+	       "an overflow arms, and the next event writes a record");
+	equals(1001 - WINDOW_LEAD - 900, straight_index(records[0].ip),
+	       "it points to the instruction after that");
+	equals(1, straight_index(records[1].ip) - straight_index(records[0].ip),
+	       "the counter restarts from there");
 	equals(95 - 9, records[0].r9, "it has the registers of that moment");
 	equals((uint64_t)records, records[0].r8, "in their places");
 	equals(BIT(0), records[0].status, "it has the status from before the assist");
@@ -55,7 +59,8 @@ static void test_records(void)
 	ds.limit = records + 3;
 	ds.threshold = records + 2;
 	equals(3, sample(0, INSTRUCTIONS, 1000, 0, 100), "records stop at the limit");
-	equals(BIT(62) | BIT(0), intel_status(), "the threshold and the overflow without a record show in the status");
+	equals(BIT(62) | BIT(0), intel_status(),
+	       "the threshold and the overflow without a record show in the status");
 	equals(nmis + 1, count_nmis(), "the threshold interrupts");
 	ds.limit = records + RECORDS;
 	ds.threshold = records + RECORDS + 1;
@@ -77,10 +82,12 @@ static int evenly_sampled(uint64_t others)
 static void test_prec_dist(bool must_be_alone)
 {
 	wrmsr(FIXED_CTRL, 0x20);
-	equals(STRAIGHT_INSNS, evenly_sampled(FIXED_BIT(1)), "PREC_DIST is even beside a fixed counter");
+	equals(STRAIGHT_INSNS, evenly_sampled(FIXED_BIT(1)),
+	       "PREC_DIST is even beside a fixed counter");
 	equals(1001 - WINDOW_LEAD - 900, straight_index(records[0].ip), "it has no skid");
 	intel_program(3, INSTRUCTIONS | COUNTING, 0);
-	equals(must_be_alone ? 0 : STRAIGHT_INSNS, evenly_sampled(BIT(3)), "beside a general counter it is %s",
+	equals(must_be_alone ? 0 : STRAIGHT_INSNS, evenly_sampled(BIT(3)),
+	       "beside a general counter it is %s",
 	       must_be_alone ? "displaced" : "even too");
 }
 
@@ -97,7 +104,8 @@ static void test_lbr(void)
 	top = rdmsr(LBR_TOP);
 	equals(5, top, "the LBR has a call, three turns and a return");
 	equals((uint64_t)straight_loop, rdmsr(LBR_TO(1)), "with the target of the call");
-	equals(STRAIGHT_INSNS - 1, straight_index(rdmsr(LBR_FROM(2)) & address), "the source of a turn");
+	equals(STRAIGHT_INSNS - 1, straight_index(rdmsr(LBR_FROM(2)) & address),
+	       "the source of a turn");
 	equals((uint64_t)straight_loop_body, rdmsr(LBR_TO(2)), "and its target");
 	equals((uint64_t)straight_loop_end, rdmsr(LBR_FROM(5)), "the return was predicted");
 	equals(1, rdmsr(LBR_FROM(1)) >> 63, "the call, never seen before, was not");

@@ -34,12 +34,13 @@ static const struct core *core;
 static int pmu_type;
 
 /* Run the test on each core type of the CPU that the command line names. */
-static inline void for_each_core(int argc, char **argv, void (*test)(void))
+static inline void test_each_core(int argc, char **argv, void (*test)(void))
 {
-	for (core = cores; argc > 1 && core < cores + ARRAY_SIZE(cores); core++) {
+	for (int i = 0; argc > 1 && i < ARRAY_SIZE(cores); i++) {
 		char path[80];
 		FILE *file;
 
+		core = &cores[i];
 		if (strncmp(core->name, argv[1], strlen(argv[1])))
 			continue;
 		snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", core->pmu);
@@ -75,7 +76,8 @@ static inline int open_event(struct perf_event_attr attr)
 	return fd;
 }
 
-static __attribute__((noinline, unused)) uint64_t run_event(int fd, loop_t *loop, uint64_t turns, void *memory)
+static __attribute__((noinline))
+uint64_t run_event(int fd, loop_t *loop, uint64_t turns, void *memory)
 {
 	uint64_t count;
 
@@ -88,8 +90,9 @@ static __attribute__((noinline, unused)) uint64_t run_event(int fd, loop_t *loop
 	return count;
 }
 
-/* What so many turns add: the difference of two runs has nothing of the code around the loop. */
-static inline int64_t count_turns(struct perf_event_attr attr, loop_t *loop, uint64_t turns, void *memory)
+/* What so many turns add. The code around the loop cancels out between two runs. */
+static inline int64_t count_turns(struct perf_event_attr attr, loop_t *loop, uint64_t turns,
+				  void *memory)
 {
 	int fd = open_event(attr);
 	uint64_t base, more;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-samples CPU [SKID]: check that each overflow interrupts at the instruction that caused it. */
+/* model-samples CPU [SKID]: check that an overflow interrupts at its instruction. */
 #include "model-perf.h"
 
 #define SAMPLES 300
@@ -46,7 +46,7 @@ static int record(struct perf_event_attr attr, uint64_t period, loop_t *loop, ui
 #define RECORD(attr, period, loop, turns) record(attr, period, loop, turns, loop##_body, loop##_end)
 
 /* How many instructions of straight_loop lie ahead. %r9 holds the turns that are left. */
-static uint64_t straight_insns_left(const struct sample *sample)
+static uint64_t insns_left(const struct sample *sample)
 {
 	int index = straight_index(sample->ip);
 
@@ -55,20 +55,23 @@ static uint64_t straight_insns_left(const struct sample *sample)
 
 static void test_instructions(void)
 {
-	const uint64_t period = 10007;
-	int found = RECORD(user_event(core->insns), period, straight_loop, 200 * period / STRAIGHT_INSNS + 10);
+	const uint64_t period = 10007, turns = 200 * period / STRAIGHT_INSNS + 10;
+	int found = RECORD(user_event(core->insns), period, straight_loop, turns);
 	int exact = 0;
 
 	equals(200, found, "every overflow interrupts");
 	for (int i = 1; i < found; i++)
-		exact += straight_insns_left(&samples[i - 1]) - straight_insns_left(&samples[i]) == period;
+		exact += insns_left(&samples[i - 1]) - insns_left(&samples[i]) == period;
 	equals(199, exact, "samples are one period apart, to the instruction");
 }
 
-LOOP(one_of_each_loop,
-     "nop; nop; mov (%r8), %rax; after_load: .rept 10; nop; .endr;"
-     "mov %rax, (%r8); after_store: .rept 10; nop; .endr; jmp after_jump; ud2; after_jump: .rept 10; nop; .endr");
-extern const char after_load[], after_store[], after_jump[];
+ASMLOOP(one_of_each_loop,
+	"nop; nop; mov (%r8), %rax; after_load: .rept 10; nop; .endr;"
+	"mov %rax, (%r8); after_store: .rept 10; nop; .endr;"
+	"jmp after_jump; ud2; after_jump: .rept 10; nop; .endr");
+LABEL(after_load);
+LABEL(after_store);
+LABEL(after_jump);
 
 static int samples_at(int found, const char *address)
 {
@@ -85,29 +88,33 @@ static void test_landing(void)
 	int found;
 
 	found = RECORD(user_event(core->loads), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_load + skid), "load samples land %lu after the load", skid);
+	equals(100, samples_at(found, after_load + skid),
+	       "load samples land %lu after the load", skid);
 	found = RECORD(user_event(core->stores), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_store + skid), "store samples land %lu after the store", skid);
+	equals(100, samples_at(found, after_store + skid),
+	       "store samples land %lu after the store", skid);
 	/* The period is odd, so the two branches of the loop take turns. */
 	found = RECORD(user_event(core->branches), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_jump + skid), "branch samples land %lu after the branch", skid);
+	equals(100, samples_at(found, after_jump + skid),
+	       "branch samples land %lu after the branch", skid);
 }
 
 /* Each turn has the kernel drop the page of a function, and then calls it. */
 asm(".pushsection .text; .p2align 12; absent_function: ret; .p2align 12; .popsection");
-LOOP(fetch_fault_loop,
-     "lea absent_function(%rip), %rdi; mov $4096, %esi; mov $4, %edx; mov $28, %eax; syscall;" /* MADV_DONTNEED */
-     "call absent_function");
-extern const char absent_function[];
+ASMLOOP(fetch_fault_loop,
+	"lea absent_function(%rip), %rdi; mov $4096, %esi;" DONTNEED "call absent_function");
+LABEL(absent_function);
 
 /* The call is the only store in the loop. */
 static void test_fetch_fault(void)
 {
-	equals(10, record(user_event(core->stores), 100, fetch_fault_loop, 1050, absent_function, absent_function + 1),
-	       "a sample comes before the fault on fetching the next instruction");
+	int found = record(user_event(core->stores), 100, fetch_fault_loop, 1050,
+			   absent_function, absent_function + 1);
+
+	equals(10, found, "a sample comes before the fault on fetching the next instruction");
 }
 
-LOOP(rep_loop, "mov %r8, %rdi; mov $200000, %ecx; rep stosb");
+ASMLOOP(rep_loop, "mov %r8, %rdi; mov $200000, %ecx; rep stosb");
 
 static void test_rep(void)
 {
@@ -120,14 +127,15 @@ static void test_rep(void)
 	equals(19, exact, "samples interrupt a REP at the exact iteration");
 }
 
-LOOP(divide_loop, "mov $1, %ecx; xor %edx, %edx; div %ecx; after_divide: .rept 8; nop; .endr");
-extern const char after_divide[];
+ASMLOOP(divide_loop, "mov $1, %ecx; xor %edx, %edx; div %ecx; after_divide: .rept 8; nop; .endr");
+LABEL(after_divide);
 
 static void test_cycles(void)
 {
 	int found = RECORD(user_event(core->cycles), 10007, divide_loop, 150000);
 
-	between(SAMPLES * 6 / 10, SAMPLES, samples_at(found, after_divide), "cycle samples gather at a division");
+	between(SAMPLES * 6 / 10, SAMPLES, samples_at(found, after_divide),
+		"cycle samples gather at a division");
 }
 
 /* The driver finds the instruction that caused a PEBS record by decoding from the last branch. */
@@ -138,7 +146,8 @@ static void test_precise(void)
 
 	attr.precise_ip = 1;
 	found = RECORD(attr, 1000, one_of_each_loop, 100200);
-	equals(100, samples_at(found, after_load), "with :p, load samples land right after the load");
+	equals(100, samples_at(found, after_load),
+	       "with :p, load samples land right after the load");
 	/* Otherwise the driver lets records pile up, and the branches move on. */
 	attr.wakeup_events = 1;
 	attr.precise_ip = 2;
@@ -165,5 +174,5 @@ static void test_core(void)
 int main(int argc, char **argv)
 {
 	skid = argc > 2 ? atoi(argv[2]) : 0;
-	for_each_core(argc, argv, test_core);
+	test_each_core(argc, argv, test_core);
 }

@@ -49,7 +49,12 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} kinds[] = { { "mixed", mixed }, { "tight", tight }, { "memory", memory }, { "syscalls", calls } };
+	} kinds[] = {
+		{ "mixed", mixed },
+		{ "tight", tight },
+		{ "memory", memory },
+		{ "syscalls", calls },
+	};
 
 	for (int i = 0; argc == 3 && i < ARRAY_SIZE(kinds); i++) {
 		if (strcmp(argv[1], kinds[i].name))

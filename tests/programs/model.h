@@ -33,11 +33,16 @@ between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
 	va_end(args);
 	putchar('\n');
 	if (!good)
-		printf("#   expected %lu (%#lx) to %lu, got %lu (%#lx)\n", low, low, high, actual, actual);
+		printf("#   expected %lu (%#lx) to %lu, got %lu (%#lx)\n", low, low, high, actual,
+		       actual);
 	fflush(stdout);
 }
 
-#define equals(expected, actual, ...) between(expected, expected, actual, __VA_ARGS__)
+#define equals(expected, actual, ...) do {			\
+	uint64_t exactly = (expected);				\
+								\
+	between(exactly, exactly, actual, __VA_ARGS__);		\
+} while (0)
 
 static inline void pin(int cpu)
 {
@@ -59,7 +64,8 @@ static inline void write_file(const char *path, const char *text)
 
 static inline void *map_memory(size_t size, int flags)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags,
+			    -1, 0);
 
 	if (memory == MAP_FAILED)
 		err(1, "mmap");
@@ -73,7 +79,7 @@ typedef void loop_t(uint64_t turns, void *memory);
  * instructions: a decrement and a backward conditional branch. The body finds
  * its memory at %r8, and may use %rax, %rcx, %rdx, %rsi, %rdi and %r10.
  */
-#define LOOP(name, body)								\
+#define ASMLOOP(name, body)								\
 	loop_t name;									\
 	extern const char name##_body[], name##_end[];					\
 	asm(".pushsection .text; .type " #name ", @function; .p2align 6\n"		\
@@ -82,14 +88,20 @@ typedef void loop_t(uint64_t turns, void *memory);
 	    "dec %r9; jnz " #name "_body\n"						\
 	    #name "_end: ret; .size " #name ", . - " #name "; .popsection")
 
-LOOP(empty_loop, "");
+/* Three instructions that have the kernel drop the %esi bytes at %rdi */
+#define DONTNEED "mov $4, %edx; mov $28, %eax; syscall;"
+
+ASMLOOP(empty_loop, "");
+
+/* A label in the body of a loop */
+#define LABEL(name) extern const char name[]
 
 /* With the two of the loop, 100 instructions. The instruction at offset n is the nth. */
-LOOP(straight_loop, ".rept 98; nop; .endr");
+ASMLOOP(straight_loop, ".rept 98; nop; .endr");
 #define STRAIGHT_INSNS 100
 
 /* Loads one word of each cache line in turn. */
-LOOP(load_lines, "mov (%r8), %rax; add $64, %r8");
+ASMLOOP(load_lines, "mov (%r8), %rax; add $64, %r8");
 
 /* Which instruction of straight_loop is at this address, or -1. */
 static inline int straight_index(uint64_t address)
