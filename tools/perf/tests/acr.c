@@ -108,7 +108,9 @@ static const struct layout_test hybrid[] = {
 	  "{10/2,20/3}", LEFT_OUT },
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=1") "," INSNS("") "}", NULL, "bit 0 of its mask" },
 	{ PAIR("", ",acr-window"), "{10/2,20/3}", .cpus_of = "cpu_atom" },
-	{ "{r00c5/period=10,config2=2/,r00c0/period=20/}", "{10/2,20/0}", .cpus_of = "cpu_atom" },
+	/* The warning is for the P-cores, where a raw code starts out. */
+	{ "{r00c5/period=10,config2=2/,r00c0/period=20/}", "{10/2,20/0}", "bits 1 of config2",
+	  .cpus_of = "cpu_atom" },
 	{ PAIR("", ",acr-window"), NULL, "needs the PMU cpu_atom", .cpus_of = "cpu_core" },
 	{ PAIR(",acr_mask=2", ""), NULL, "needs the PMU cpu_atom", .cputype = "cpu_core" },
 };

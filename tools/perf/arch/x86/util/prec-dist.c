@@ -19,7 +19,8 @@
 #include "util/strbuf.h"
 
 #define PREC_DIST_CODE		0x01c0
-#define EVENT_AND_UMASK		0xffff
+/* Event, unit mask, edge, any-thread, invert and threshold. */
+#define EVENT_SELECT_BITS	0xffa4ffff
 
 static bool is_sandy_bridge(void)
 {
@@ -34,8 +35,8 @@ static bool is_prec_dist(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	return attr->type == PERF_TYPE_RAW && (attr->config & EVENT_AND_UMASK) == PREC_DIST_CODE &&
-	       attr->sample_period && is_sandy_bridge();
+	return attr->type == PERF_TYPE_RAW && attr->sample_period &&
+	       (attr->config & EVENT_SELECT_BITS) == PREC_DIST_CODE && is_sandy_bridge();
 }
 
 static void suggest_exclusive(struct evsel *leader, struct strbuf *sb)

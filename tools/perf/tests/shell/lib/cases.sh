@@ -28,7 +28,7 @@ suggested_events() {
   sed -n -E "s/.* -e '?([^' ]+)'?\$/\1/p" "${out}" | tail -n 1
 }
 
-# Run the cases that the arguments name, or those in $PERF_TEST_CASES, and exit.
+# Run the cases that the arguments name, or those in $PERF_TEST_CASES. Returns the test's status.
 run_cases() {
   local name status=2
 
@@ -50,5 +50,5 @@ run_cases() {
       ;;
     esac
   done
-  exit ${status}
+  return ${status}
 }
