@@ -47,6 +47,8 @@ ASMLOOP(divide_loop,	/* 1 + 8 + 4, 2 + 1 */
 ASMLOOP(fused_loop,	/* 2 + 16 + 16, 2 + 4 + 8 */
 	"vfmadd231ss %xmm0, %xmm1, %xmm2; vfmadd132ps" YMM "vfmsubadd213ps" YMM
 	"vfnmsub132sd %xmm0, %xmm1, %xmm2; vfmadd213pd %xmm0, %xmm1, %xmm2; vfmaddsub231pd" YMM);
+ASMLOOP(dot_loop,	/* 8 products and 6 sums, 2 products and a sum */
+	"vdpps $0xff," YMM "dppd $0xff," XMM);
 ASMLOOP(no_flop_loop,
 	"xorps" XMM "movaps" XMM "maxps" XMM "paddd" XMM "cvtps2dq" XMM
 	"fld1; fadd %st; fstp %st");
@@ -91,6 +93,8 @@ static void test_flops(void)
 		equals(0, amd_count(0, FLOPS(0xff & ~BIT(i)), kinds[i].loop, 100),
 		       "%s are in no other unit mask", kinds[i].name);
 	}
+	equals(100 * (6 + 1), amd_count(0, FLOPS(0x01), dot_loop, 100), "a dot product adds");
+	equals(100 * (8 + 2), amd_count(0, FLOPS(0x02), dot_loop, 100), "and multiplies");
 	equals(0, amd_count(0, FLOPS(0xff), no_flop_loop, 100),
 	       "moves, logic, integers and x87 are no FLOPs");
 }

@@ -91,6 +91,18 @@ static void test_prec_dist(bool must_be_alone)
 	       must_be_alone ? "displaced" : "even too");
 }
 
+/* Each of these prints a violation, which the test script looks for. */
+static void test_misuse(void)
+{
+	wrmsr(DS_AREA, 0);
+	equals(0, sample(0, INSTRUCTIONS, 1000, 0, 15), "without a DS area there is no record");
+	wrmsr(PEBS_ENABLE, BIT(0));
+	wrmsr(GLOBAL_CTRL, BIT(0));
+	wrmsr(INTEL_VALUE(0), 0);
+	wrmsr(GLOBAL_CTRL, 0);
+	wrmsr(PEBS_ENABLE, 0);
+}
+
 static void test_lbr(void)
 {
 	const uint64_t address = BIT(48) - 1;
@@ -126,5 +138,5 @@ int main(int argc, char **argv)
 	test_lbr();
 	test_records();
 	test_prec_dist(!strcmp(subject, "sandybridge"));
-	wrmsr(DS_AREA, 0);
+	test_misuse();
 }
