@@ -6,6 +6,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -176,6 +177,10 @@ int main(int argc, char **argv)
 {
 	if (argc - 1 <= FEW || argc - 1 > MAX_EVENTS)
 		errx(2, "name %d to %d events", FEW + 1, MAX_EVENTS);
+
+	/* What the fair class spends on a switch varies by hundreds of instructions. */
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		err(1, "SCHED_FIFO");
 
 	for (; nr_events < argc - 1; nr_events++) {
 		if (nr_events == FEW)
