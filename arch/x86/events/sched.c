@@ -21,6 +21,18 @@
 
 #include "perf_event.h"
 
+/* A link of a chain: the counter before, and the moves added up to here. */
+struct link {
+	u8	from;
+	s8	cost;
+};
+
+/* Indexed by counter. Masks say which entries are valid, so none is cleared. */
+struct scratch {
+	u8		owner[X86_PMC_IDX_MAX];
+	struct link	link[X86_PMC_IDX_MAX];
+};
+
 /**
  * struct matching - events on one counter each
  * @req: the events
@@ -30,6 +42,7 @@
  * @taken: the counters that have an event
  * @owner: the event, for each of those
  * @counter: the other way round
+ * @link: room for a search
  */
 struct matching {
 	const struct x86_sched_request	*req;
@@ -38,6 +51,7 @@ struct matching {
 	u64				taken;
 	u8				*owner;
 	int				*counter;
+	struct link			*link;
 };
 
 #define for_each_bit_in(bit, mask)					\
@@ -71,12 +85,6 @@ static __always_inline void seat(struct matching *m, int event, int idx)
 	m->counter[event] = idx;
 	m->taken |= BIT_ULL(idx);
 }
-
-/* A link of a chain: the counter before, and the moves added up to here. */
-struct link {
-	u8	from;
-	s8	cost;
-};
 
 /* In place of a counter: where an event comes from when it enters. */
 #define OUTSIDE		X86_PMC_IDX_MAX
@@ -156,11 +164,10 @@ static __always_inline void apply_chain(struct matching *m, const struct search 
  */
 static __always_inline bool make_room(struct matching *m, int event, u64 *clash)
 {
-	struct link links[X86_PMC_IDX_MAX] __uninitialized;
 	struct search s = {
 		.vacant		= vacant_in(m),
 		.end_cost	= INT_MAX,
-		.link		= links,
+		.link		= m->link,
 	};
 	u64 targets = starts_of(m, event);
 	u64 gratis = gratis_for(m->req, event);
@@ -177,7 +184,7 @@ static __always_inline bool make_room(struct matching *m, int event, u64 *clash)
 
 		from = __ffs64(s.pending);
 		s.pending &= s.pending - 1;
-		cost = links[from].cost;
+		cost = s.link[from].cost;
 
 		if (likely(m->taken & BIT_ULL(from))) {
 			targets = starts_of(m, m->owner[from]);
@@ -258,9 +265,8 @@ static __always_inline bool match(struct matching *m, int first, u64 *wide, u64 
  * number of moves, or INT_MAX if the events do not fit like that.
  */
 static noinline int match_layout(const struct x86_sched_request *req, u64 shared, u64 pairs,
-				 int *counter, u64 *clash)
+				 int *counter, struct scratch *scratch, u64 *clash)
 {
-	u8 owner[X86_PMC_IDX_MAX] __uninitialized;
 	const u64 layout[] = {
 		[X86_SPAN_ONE]	= ~X86_SCHED_GENERAL | (shared & ~(pairs | (pairs << 1))),
 		[X86_SPAN_PAIR]	= pairs,
@@ -271,8 +277,9 @@ static noinline int match_layout(const struct x86_sched_request *req, u64 shared
 		.layout		= layout,
 		/* Pairs use up two of the limit. One event alone may have all counters. */
 		.limit		= shared ? req->limit - (int)hweight32(pairs) : min(req->limit, 1),
-		.owner		= owner,
+		.owner		= scratch->owner,
 		.counter	= counter,
+		.link		= scratch->link,
 	};
 	int moves = 0;
 
@@ -286,7 +293,8 @@ static noinline int match_layout(const struct x86_sched_request *req, u64 shared
 }
 
 /* Try each way to set counters aside for the events in @wide, and keep the best. */
-static bool match_wide(struct x86_sched_request req, u64 wide, int *counter, u64 *clash)
+static bool match_wide(struct x86_sched_request req, u64 wide, int *counter,
+		       struct scratch *scratch, u64 *clash)
 {
 	u64 pair_starts = 0, pairs = 0, best = 0;
 	int event, nr_pairs = 0, fewest = INT_MAX;
@@ -307,7 +315,7 @@ static bool match_wide(struct x86_sched_request req, u64 wide, int *counter, u64
 	/* Run through the subsets of pair_starts. */
 	do {
 		if (hweight32(pairs) == nr_pairs && !(pairs & (pairs << 1))) {
-			int moves = match_layout(&req, shared, pairs, counter, clash);
+			int moves = match_layout(&req, shared, pairs, counter, scratch, clash);
 
 			if (!moves)
 				return true;
@@ -324,7 +332,7 @@ static bool match_wide(struct x86_sched_request req, u64 wide, int *counter, u64
 		return false;
 	}
 
-	match_layout(&req, shared, best, counter, clash);
+	match_layout(&req, shared, best, counter, scratch, clash);
 	return true;
 }
 
@@ -336,12 +344,13 @@ static __always_inline bool solve(const struct x86_sched_request *req, int first
 				  const int *placed, int *counter,
 				  struct x86_sched_usage *usage, u64 *clash)
 {
-	u8 owner[X86_PMC_IDX_MAX] __uninitialized;
+	struct scratch scratch __uninitialized;
 	struct matching m = {
 		.req		= req,
 		.limit		= req->limit,
-		.owner		= owner,
+		.owner		= scratch.owner,
 		.counter	= counter,
+		.link		= scratch.link,
 	};
 	u64 wide = 0;
 
@@ -357,7 +366,7 @@ static __always_inline bool solve(const struct x86_sched_request *req, int first
 		return true;
 	}
 
-	if (!match_wide(*req, wide, counter, clash))
+	if (!match_wide(*req, wide, counter, &scratch, clash))
 		return false;
 
 	*usage = (struct x86_sched_usage){};

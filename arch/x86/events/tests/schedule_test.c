@@ -254,6 +254,33 @@ static void refused_pairs_leave_nothing_test(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, add(pmu, define(pmu, 8, 0x3f, X86_SPAN_ONE, false)));
 }
 
+static void refused_group_frees_its_fixed_counter_test(struct kunit *test)
+{
+	struct mock_pmu *pmu = test->priv;
+
+	start_txn(pmu);
+	add(pmu, define(pmu, 0, FIXED(0) | 0xf, X86_SPAN_ONE, false));
+	add(pmu, define(pmu, 1, 0, X86_SPAN_ONE, false));
+	KUNIT_ASSERT_FALSE(test, commit_txn(pmu));
+
+	KUNIT_ASSERT_TRUE(test, add(pmu, &pmu->events[0]));
+	KUNIT_EXPECT_EQ(test, pmu->cpuc.assign[0], INTEL_PMC_IDX_FIXED);
+}
+
+/* A group with a software leader may have no hardware event that is enabled. */
+static void empty_transaction_moves_nothing_test(struct kunit *test)
+{
+	struct mock_pmu *pmu = test->priv;
+
+	KUNIT_ASSERT_TRUE(test, add(pmu, define(pmu, 0, 0x3, X86_SPAN_ONE, true)));
+	enable(pmu);
+	pmu->barred = 0x1;
+
+	start_txn(pmu);
+	KUNIT_EXPECT_EQ(test, x86_schedule_events(&pmu->cpuc, 1, pmu->cpuc.assign), 0);
+	KUNIT_EXPECT_EQ(test, pmu->cpuc.assign[0], 0);
+}
+
 static void validation_holds_nothing_test(struct kunit *test)
 {
 	struct mock_pmu *pmu = test->priv;
@@ -347,6 +374,8 @@ static struct kunit_case schedule_cases[] = {
 	KUNIT_CASE(dynamic_constraint_survives_delete_test),
 	KUNIT_CASE(old_counters_are_held_to_the_limit_test),
 	KUNIT_CASE(refused_pairs_leave_nothing_test),
+	KUNIT_CASE(refused_group_frees_its_fixed_counter_test),
+	KUNIT_CASE(empty_transaction_moves_nothing_test),
 	KUNIT_CASE(validation_holds_nothing_test),
 	KUNIT_CASE_PARAM_ATTR(churn_test, churn_gen_params, { .speed = KUNIT_SPEED_SLOW }),
 	{}
