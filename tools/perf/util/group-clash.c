@@ -144,13 +144,20 @@ static void find_smaller_clash(struct group_trial *trial, struct members *all,
 		*clash = smaller;
 }
 
-/* Fill one group from @rest, which keeps the members that it has no room for. */
-static void fill_group(struct group_trial *trial, struct members *rest, struct members *group)
+/*
+ * Fill one group from @rest, which keeps the members that it has no room for.
+ * @timer, if there is one, leads it. Returns false if no member opened.
+ */
+static bool fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
+		       struct members *group)
 {
+	int left = 0, before = rest->nr;
 	bool has_watchdog = false;
-	int left = 0;
 
 	group->nr = 0;
+	if (timer && group_trial__add(trial, timer, NULL, 0))
+		members__add(group, timer);
+
 	for (int i = 0; i < rest->nr; i++) {
 		struct evsel *evsel = rest->evsels[i];
 
@@ -168,22 +175,32 @@ static void fill_group(struct group_trial *trial, struct members *rest, struct m
 	}
 	rest->nr = left;
 	group_trial__close(trial);
+	return left < before;
 }
 
-static void suggest_split(struct group_trial *trial, struct members rest, struct strbuf *sb)
+static void suggest_split(struct group_trial *trial, const struct members *all, struct strbuf *sb)
 {
-	const char *separator = "Split the group: -e '";
-	struct members group;
+	struct evsel *leader = trial->leader;
+	/* Members that are read when a software event samples need it in every group. */
+	struct evsel *timer = leader->sample_read && evsel__is_software(leader) ? leader : NULL;
+	struct members rest = { .nr = 0 }, group;
+	int nr_groups = 0;
 
-	for (fill_group(trial, &rest, &group); group.nr; fill_group(trial, &rest, &group)) {
-		strbuf_addstr(sb, separator);
-		evsels__format_group(group.evsels, group.nr, "", sb);
-		separator = ",";
+	for (int i = 0; i < all->nr; i++) {
+		if (all->evsels[i] != timer)
+			members__add(&rest, all->evsels[i]);
 	}
+
+	while (fill_group(trial, timer, &rest, &group)) {
+		strbuf_addstr(sb, nr_groups++ ? "," : "Split the group: -e '");
+		evsels__format_group(group.evsels, group.nr, "", sb);
+	}
+	if (!nr_groups)
+		return;
 	strbuf_addstr(sb, "'\n");
 
 	for (int i = 0; i < rest.nr; i++)
-		strbuf_addf(sb, "That leaves out %s, which does not open even alone.\n",
+		strbuf_addf(sb, "That leaves out %s, which opens in no group.\n",
 			    evsel__written_name(rest.evsels[i]));
 }
 
@@ -241,7 +258,7 @@ bool evsel__explain_clash(struct evsel *leader, const struct target *target, str
 		strbuf_addstr(sb,
 			      "Remove one of them: a group with auto counter reload cannot be split.\n");
 	else
-		suggest_split(&trial, all, sb);
+		suggest_split(&trial, &all, sb);
 
 	leader->diagnosed = true;
 	return true;

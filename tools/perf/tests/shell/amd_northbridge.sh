@@ -20,7 +20,7 @@ raw_code() {
 }
 
 core_pmu_terms() {
-  counts_each_node -a -e cpu/event=0xe0,umask=1/
+  counts_each_node -a -e cpu/event=0xe0,umask=1/ && says ,amd_nb/event=0xe0,umask=1/,
 }
 
 every_cpu_listed() {

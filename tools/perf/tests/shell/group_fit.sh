@@ -53,6 +53,11 @@ record_clash() {
   ! record -e "${too_many}" true && names_the_clash
 }
 
+timer_leads_every_part() {
+  ! record -e "{cpu-clock:u,$(misses $((room + 1)))}:S" true &&
+    says "-e '\{cpu-clock:u,[^}]*\}:S,\{cpu-clock:u,[^}]*\}:S'\$"
+}
+
 weak_group() {
   record -e "${too_many}:W" true && ! says 'do not fit'
 }
@@ -84,5 +89,5 @@ explain() {
     [ ! -e "${tmpdir}/ran" ]
 }
 
-run_cases stat_clash smaller_clash_later record_clash weak_group csv_stays_clean starved_group \
-  starved_exclusive explain
+run_cases stat_clash smaller_clash_later record_clash timer_leads_every_part weak_group \
+  csv_stays_clean starved_group starved_exclusive explain

@@ -153,6 +153,9 @@ bool amd_nb__explain_refusal(struct evsel *evsel, const struct target *target, i
 		reason = "cannot tell user space from the kernel";
 	else if (attr->exclude_host || attr->exclude_guest || attr->exclude_idle)
 		reason = "cannot tell host, guest and idle apart";
+	else if (!is_nb_event(evsel__leader(evsel)) &&
+		 !perf_cpu_map__is_subset(evsel->core.pmu_cpus, evsel->core.cpus))
+		reason = "are read on one CPU of it, where the leader must be too";
 	else
 		return false;
 
