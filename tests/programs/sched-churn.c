@@ -20,7 +20,7 @@
 #define STEPS	4000
 
 /* Far more than a run can count, and far less than a counter that was set up wrongly reads. */
-#define ABSURD	(1ULL << 40)
+#define ABSURD	1000000000000
 
 static struct slot {
 	int fd;
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 		else if (one_in(4))
 			go_to_cpu(one_in(2));
 		else
-			ioctl(slot->fd, one_in(3) ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE, 0);
+			ioctl(slot->fd, one_in(3) ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE);
 	}
 	printf("%d\n", counted);
 	return 0;

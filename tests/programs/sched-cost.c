@@ -70,9 +70,11 @@ static void meter_msr_writes(void)
 static int64_t meter(void)
 {
 	int64_t value;
+	ssize_t size = meter_offset ? pread(meter_fd, &value, sizeof(value), meter_offset) :
+				      read(meter_fd, &value, sizeof(value));
 
-	if ((meter_offset ? pread(meter_fd, &value, 8, meter_offset) : read(meter_fd, &value, 8)) != 8)
-		err(1, "reading the meter");
+	if (size != sizeof(value))
+		err(1, "read");
 	return value;
 }
 
@@ -175,17 +177,21 @@ static void measure(double (*unit)(void))
 
 int main(int argc, char **argv)
 {
+	const struct sched_param lowest = { .sched_priority = 1 };
+
 	if (argc - 1 <= FEW || argc - 1 > MAX_EVENTS)
 		errx(2, "name %d to %d events", FEW + 1, MAX_EVENTS);
 
 	/* What the fair class spends on a switch varies by hundreds of instructions. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "SCHED_FIFO");
 
 	for (; nr_events < argc - 1; nr_events++) {
+		uint64_t config = strtoull(argv[nr_events + 1], NULL, 16);
+
 		if (nr_events == FEW)
 			measure(per_switch);
-		fds[nr_events] = open_event(PERF_TYPE_RAW, strtoull(argv[nr_events + 1], NULL, 16), 0, -1);
+		fds[nr_events] = open_event(PERF_TYPE_RAW, config, 0, -1);
 	}
 
 	for (int i = 0; i < nr_events; i++) {

@@ -172,6 +172,7 @@ static __always_inline bool make_room(struct matching *m, int event, u64 *clash)
 	u64 targets = starts_of(m, event);
 	u64 gratis = gratis_for(m->req, event);
 	int from = OUTSIDE, cost = 0;
+	u64 clashing;
 
 	for (;;) {
 		extend(&s, from, targets & gratis, cost);
@@ -207,9 +208,10 @@ static __always_inline bool make_room(struct matching *m, int event, u64 *clash)
 		return true;
 	}
 
-	*clash |= BIT_ULL(event);
+	clashing = BIT_ULL(event);
 	for_each_bit_in(from, s.reached & m->taken)
-		*clash |= BIT_ULL(m->owner[from]);
+		clashing |= BIT_ULL(m->owner[from]);
+	*clash |= clashing;
 	return false;
 }
 

@@ -19,7 +19,6 @@
 #define READ_ONCE(x)		(x)
 #define WARN_ON(x)		({ bool _hit = (x); if (unlikely(_hit)) warnings++; _hit; })
 #define WARN_ON_ONCE		WARN_ON
-#define EXPORT_SYMBOL_GPL(name)
 #define VISIBLE_IF_KUNIT	static
 #define X86_PMU_STUB_REDIRECT(...)
 

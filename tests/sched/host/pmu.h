@@ -45,11 +45,11 @@ union perf_capabilities {
 	bool perf_metrics;
 };
 
-#define hybrid(pmu, field)		((union perf_capabilities){})
+#define hybrid(...)			((union perf_capabilities){})
 #define add_nr_metric_event(...)	0
 #define is_counter_pair(hwc)		((hwc)->flags & PERF_X86_EVENT_PAIR)
 #define is_ht_workaround_enabled()	x86_pmu.ht_workaround
-#define x86_pmu_max_num_counters(pmu)	x86_pmu.nr_general
+#define x86_pmu_max_num_counters(...)	x86_pmu.nr_general
 #define perf_pmu_disable(pmu)
 #define perf_pmu_enable(pmu)
 #define trace_x86_pmu_refuse(...)
@@ -63,9 +63,9 @@ union perf_capabilities {
 #define static_call_cond(name)		name
 
 /* A static call to nothing is a NOP, which keeps a loop around it alive. */
-#define x86_pmu_start_scheduling(...)	asm volatile("nop")
-#define x86_pmu_commit_scheduling(...)	asm volatile("nop")
-#define x86_pmu_stop_scheduling(...)	asm volatile("nop")
+#define x86_pmu_start_scheduling(...)	({ asm volatile("nop"); })
+#define x86_pmu_commit_scheduling(...)	({ asm volatile("nop"); })
+#define x86_pmu_stop_scheduling(...)	({ asm volatile("nop"); })
 
 static __attribute__((__noipa__)) struct event_constraint *
 x86_pmu_get_event_constraints(struct cpu_hw_events *cpuc, int idx, struct perf_event *event)

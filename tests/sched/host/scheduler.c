@@ -91,8 +91,11 @@ static int golden_cove_masks(uint64_t *masks)
 	for_each_event_constraint(c, intel_glc_event_constraints) {
 		if (c->idxmsk64 >> INTEL_PMC_IDX_METRIC_BASE)
 			continue;
+		masks[n] = c->idxmsk64;
 		/* At boot, a fixed event with a real event code gains the general counters. */
-		masks[n++] = c->idxmsk64 | (c->cmask == FIXED_EVENT_FLAGS && c->code & 0xff ? 0xff : 0);
+		if (c->cmask == FIXED_EVENT_FLAGS && (c->code & 0xff))
+			masks[n] |= 0xff;
+		n++;
 	}
 	return n;
 }

@@ -127,8 +127,10 @@ void oracle_judge(struct oracle *oracle, const struct oracle_set *set, bool fits
 	int fewest = oracle_fewest_moves(oracle, set), moves = 0;
 	struct board board = {};
 
-	if (fits != (fewest != ORACLE_NO_FIT))
-		oracle_reject(oracle, set, fits ? "placed, but cannot fit" : "refused, but fits");
+	if (fits && fewest == ORACLE_NO_FIT)
+		oracle_reject(oracle, set, "placed, but cannot fit");
+	if (!fits && fewest != ORACLE_NO_FIT)
+		oracle_reject(oracle, set, "refused, but fits");
 	if (!fits)
 		return;
 

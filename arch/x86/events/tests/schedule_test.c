@@ -287,7 +287,8 @@ static void validation_holds_nothing_test(struct kunit *test)
 
 	for (int n = 1; n <= 3; n++) {
 		pmu->cpuc.event_list[n - 1] = &define(pmu, n - 1, 0x3, X86_SPAN_ONE, false)->event;
-		KUNIT_EXPECT_EQ(test, x86_schedule_events(&pmu->cpuc, n, NULL), n < 3 ? 0 : -EINVAL);
+		KUNIT_EXPECT_EQ(test, x86_schedule_events(&pmu->cpuc, n, NULL),
+				n < 3 ? 0 : -EINVAL);
 		for (int i = 0; i < n; i++)
 			KUNIT_EXPECT_FALSE(test, pmu->events[i].held);
 	}

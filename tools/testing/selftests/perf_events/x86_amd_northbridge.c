@@ -19,10 +19,10 @@
 
 #define MAX_CPUS	256
 
+/* -1 for a CPU that is not online. */
+static int node_of[MAX_CPUS];
+
 FIXTURE(nb) {
-	int type;
-	/* -1 for a CPU that is not online. */
-	int node_of[MAX_CPUS];
 	int offlined;
 };
 
@@ -30,18 +30,17 @@ FIXTURE_SETUP(nb)
 {
 	unsigned int eax, ebx, ecx, edx;
 
-	self->type = pmu_type("amd_nb");
 	if (geteuid())
 		SKIP(return, "needs root");
-	if (self->type < 0 || cpu_family() != 0x15)
+	if (pmu_type("amd_nb") < 0 || cpu_family() != 0x15)
 		SKIP(return, "no AMD Family 15h northbridge PMU");
 
 	for (int cpu = MAX_CPUS - 1; cpu >= 0; cpu--) {
-		self->node_of[cpu] = -1;
+		node_of[cpu] = -1;
 		if (!pin_to_cpu(cpu))
 			continue;
 		__cpuid(0x8000001e, eax, ebx, ecx, edx);
-		self->node_of[cpu] = ecx & 0xff;
+		node_of[cpu] = ecx & 0xff;
 	}
 }
 
@@ -60,28 +59,29 @@ FIXTURE_TEARDOWN(nb)
 }
 
 /* The first CPU after @cpu that is on the @same node as it, or on another. Or -1. */
-static int next_cpu(FIXTURE_DATA(nb) *self, int cpu, bool same)
+static int next_cpu(int cpu, bool same)
 {
 	for (int other = cpu + 1; other < MAX_CPUS; other++) {
-		if (self->node_of[other] >= 0 &&
-		    (self->node_of[other] == self->node_of[cpu]) == same)
+		bool shared = node_of[other] == node_of[cpu];
+
+		if (node_of[other] >= 0 && shared == same)
 			return other;
 	}
 	return -1;
 }
 
-static struct perf_event_attr nb_attr(FIXTURE_DATA(nb) *self)
+static struct perf_event_attr nb_attr(void)
 {
-	struct perf_event_attr attr = event_attr(self->type, DRAM_ACCESSES);
+	struct perf_event_attr attr = event_attr(pmu_type("amd_nb"), DRAM_ACCESSES);
 
 	attr.exclude_kernel = 0;
 	attr.exclude_hv = 0;
 	return attr;
 }
 
-static int open_nb(FIXTURE_DATA(nb) *self, int cpu, int leader)
+static int open_nb(int cpu, int leader)
 {
-	struct perf_event_attr attr = nb_attr(self);
+	struct perf_event_attr attr = nb_attr();
 
 	return open_event(&attr, -1, cpu, leader);
 }
@@ -124,9 +124,9 @@ TEST_F(nb, counts_from_any_cpu_of_the_node)
 {
 	char *buffer = buffer_on(_metadata, 0);
 
-	for (int cpu = 0; cpu >= 0; cpu = next_cpu(self, cpu, true)) {
-		int other = next_cpu(self, cpu, true);
-		int fd = open_nb(self, other < 0 ? 0 : other, -1);
+	for (int cpu = 0; cpu >= 0; cpu = next_cpu(cpu, true)) {
+		int other = next_cpu(cpu, true);
+		int fd = open_nb(other < 0 ? 0 : other, -1);
 
 		ASSERT_GE(fd, 0);
 		ASSERT_TRUE(pin_to_cpu(cpu));
@@ -137,14 +137,14 @@ TEST_F(nb, counts_from_any_cpu_of_the_node)
 
 TEST_F(nb, other_node_sees_little)
 {
-	int cpus[] = { 0, next_cpu(self, 0, false) };
+	int cpus[] = { 0, next_cpu(0, false) };
 
 	if (cpus[1] < 0)
 		SKIP(return, "needs two nodes");
 
 	for (int i = 0; i < 2; i++) {
 		char *buffer = buffer_on(_metadata, cpus[i]);
-		int near = open_nb(self, cpus[i], -1), far = open_nb(self, cpus[!i], -1);
+		int near = open_nb(cpus[i], -1), far = open_nb(cpus[!i], -1);
 
 		EXPECT_ONE_SWEEP(count_sweep(near, buffer));
 		EXPECT_TRUE(always_ran(far));
@@ -154,12 +154,12 @@ TEST_F(nb, other_node_sees_little)
 
 TEST_F(nb, group_has_four_counters)
 {
-	int leader = open_nb(self, 0, -1), last = leader;
+	int leader = open_nb(0, -1), last = leader;
 
 	for (int i = 1; i < NB_COUNTERS; i++)
-		last = open_nb(self, 0, leader);
+		last = open_nb(0, leader);
 	ASSERT_GE(last, 0);
-	EXPECT_EQ(open_nb(self, 0, leader), -EINVAL);
+	EXPECT_EQ(open_nb(0, leader), -EINVAL);
 
 	EXPECT_ONE_SWEEP(count_sweep(last, buffer_on(_metadata, 0)));
 	EXPECT_TRUE(always_ran(last));
@@ -167,7 +167,7 @@ TEST_F(nb, group_has_four_counters)
 
 TEST_F(nb, counts_only_and_for_the_whole_node)
 {
-	struct perf_event_attr attr = nb_attr(self);
+	struct perf_event_attr attr = nb_attr();
 
 	EXPECT_EQ(open_event(&attr, 0, -1, -1), -EINVAL);
 	EXPECT_EQ(open_raw(DRAM_ACCESSES, -1), -EINVAL);
@@ -175,7 +175,7 @@ TEST_F(nb, counts_only_and_for_the_whole_node)
 	attr.exclude_kernel = 1;
 	EXPECT_EQ(open_event(&attr, -1, 0, -1), -EINVAL);
 
-	attr = nb_attr(self);
+	attr = nb_attr();
 	attr.sample_period = 1000;
 	EXPECT_EQ(open_event(&attr, -1, 0, -1), -EOPNOTSUPP);
 }
@@ -183,7 +183,7 @@ TEST_F(nb, counts_only_and_for_the_whole_node)
 /* A pinned event gives the truth, and five more share the other three counters. */
 TEST_F(nb, multiplexing)
 {
-	struct perf_event_attr attr = nb_attr(self);
+	struct perf_event_attr attr = nb_attr();
 	char *buffer = buffer_on(_metadata, 0);
 	uint64_t truth, sum = 0;
 	int pinned, fds[5];
@@ -191,7 +191,7 @@ TEST_F(nb, multiplexing)
 	attr.pinned = 1;
 	pinned = open_event(&attr, -1, 0, -1);
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
-		fds[i] = open_nb(self, 0, -1);
+		fds[i] = open_nb(0, -1);
 
 	do
 		sweep(buffer);
@@ -214,7 +214,7 @@ TEST_F(nb, wrap)
 	const uint64_t near_top = (1ULL << NB_WIDTH) - LINES / 4;
 	char *buffer = buffer_on(_metadata, 0);
 	int msr = open("/dev/cpu/0/msr", O_RDWR);
-	int fd = open_nb(self, 0, -1);
+	int fd = open_nb(0, -1);
 	uint64_t after;
 
 	/* The only event is on counter 0. */
@@ -229,7 +229,7 @@ TEST_F(nb, wrap)
 /* CPU 0 cannot go offline, so it takes a second node. */
 TEST_F(nb, owner_goes_offline)
 {
-	int owner = next_cpu(self, 0, false), heir = owner < 0 ? -1 : next_cpu(self, owner, true);
+	int owner = next_cpu(0, false), heir = owner < 0 ? -1 : next_cpu(owner, true);
 	uint64_t before;
 	char *buffer;
 	int fd;
@@ -238,14 +238,14 @@ TEST_F(nb, owner_goes_offline)
 		SKIP(return, "needs a second node with two CPUs");
 
 	/* Make sure of who owns the node's counters. */
-	for (int cpu = heir; cpu >= 0; cpu = next_cpu(self, cpu, true)) {
+	for (int cpu = heir; cpu >= 0; cpu = next_cpu(cpu, true)) {
 		if (!set_online(cpu, false))
 			SKIP(return, "no CPU hotplug");
 		ASSERT_TRUE(set_online(cpu, true));
 	}
 
 	buffer = buffer_on(_metadata, heir);
-	fd = open_nb(self, owner, -1);
+	fd = open_nb(owner, -1);
 	EXPECT_ONE_SWEEP(count_sweep(fd, buffer));
 	before = read_event(fd).count;
 
@@ -262,7 +262,7 @@ TEST_F(nb, owner_goes_offline)
 TEST_F(nb, named_events_are_northbridge_events)
 {
 	DIR *names = opendir(PMU_DEVICES "/amd_nb/events");
-	struct perf_event_attr attr = nb_attr(self);
+	struct perf_event_attr attr = nb_attr();
 	bool has_dram_accesses = false;
 	struct dirent *name;
 

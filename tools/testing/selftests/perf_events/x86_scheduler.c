@@ -20,7 +20,7 @@
 #define SNB_CORRUPTING		0x01d1
 #define GRT_LOAD_LATENCY	0x05d0
 
-#define TAINT_WARN		(1 << 9)
+#define TAINT_WARN		0x200
 
 struct event {
 	int fd;
@@ -64,6 +64,13 @@ static struct perf_event_attr disabled(struct perf_event_attr attr)
 	return attr;
 }
 
+static bool can_open(struct perf_event_attr attr)
+{
+	int fd = open_event(&attr, 0, -1, -1);
+
+	return fd >= 0 && !close(fd);
+}
+
 static void count_loop(struct event leader)
 {
 	ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0);
@@ -73,12 +80,14 @@ static void count_loop(struct event leader)
 
 #define OPEN(attr, cpu, leader)	open_mapped(_metadata, attr, cpu, leader)
 
-#define EXPECT_COUNT(event, expected)					\
-do {									\
-	EXPECT_TRUE(always_ran((event).fd));				\
-	EXPECT_GE(read_event((event).fd).count, expected);		\
-	EXPECT_LE(read_event((event).fd).count, (expected) + SLACK);	\
-} while (0)
+static void expect_count(struct __test_metadata *_metadata, struct event event, uint64_t expected)
+{
+	uint64_t count = read_event(event.fd).count;
+
+	EXPECT_TRUE(always_ran(event.fd));
+	EXPECT_GE(count, expected);
+	EXPECT_LE(count, expected + SLACK);
+}
 
 /* Every counter is free, and the test runs on CPU 0. */
 FIXTURE(idle_pmu) {
@@ -89,7 +98,7 @@ FIXTURE_SETUP(idle_pmu)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
-	if (open_event(&(struct perf_event_attr){ .disabled = 1 }, 0, -1, -1) < 0)
+	if (!can_open(event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS)))
 		SKIP(return, "no PMU");
 
 	ASSERT_TRUE(pin_to_cpu(0));
@@ -146,8 +155,8 @@ TEST_F(idle_pmu, fam15h_full_group_in_any_order)
 		EXPECT_EQ(open_event(&seventh, 0, -1, events[first].fd), -EINVAL);
 
 		count_loop(events[first]);
-		EXPECT_COUNT(events[n - 2], ROUNDS * LOOP_INSTRUCTIONS);
-		EXPECT_COUNT(events[n - 1], ROUNDS * LOOP_INSTRUCTIONS);
+		expect_count(_metadata, events[n - 2], ROUNDS * LOOP_INSTRUCTIONS);
+		expect_count(_metadata, events[n - 1], ROUNDS * LOOP_INSTRUCTIONS);
 
 		ioctl(events[first].fd, PERF_EVENT_IOC_ENABLE, 0);
 		for (int i = 0; i < n; i++) {
@@ -204,13 +213,6 @@ static struct perf_event_attr sampling(int type, uint64_t config, int precise)
 	return attr;
 }
 
-static bool can_open(struct perf_event_attr attr)
-{
-	int fd = open_event(&attr, 0, -1, -1);
-
-	return fd >= 0 && !close(fd);
-}
-
 /* The masks are 0x3, 0x100000001 and 0x100000001. */
 TEST_F(idle_pmu, gracemont_pebs_group)
 {
@@ -231,8 +233,8 @@ TEST_F(idle_pmu, gracemont_pebs_group)
 	second = OPEN(instructions, -1, leader);
 
 	count_loop(leader);
-	EXPECT_COUNT(first, ROUNDS * LOOP_INSTRUCTIONS);
-	EXPECT_COUNT(second, ROUNDS * LOOP_INSTRUCTIONS);
+	expect_count(_metadata, first, ROUNDS * LOOP_INSTRUCTIONS);
+	expect_count(_metadata, second, ROUNDS * LOOP_INSTRUCTIONS);
 }
 
 /* The masks are 0x100000003, six of 0xfc, and 0x1000000fc. */
@@ -257,8 +259,8 @@ TEST_F(idle_pmu, ecore_acr_group_beside_pdist)
 
 	count_loop(leader);
 	EXPECT_TRUE(always_ran(pdist.fd));
-	EXPECT_COUNT(leader, ROUNDS);
-	EXPECT_COUNT(last, ROUNDS * LOOP_INSTRUCTIONS);
+	expect_count(_metadata, leader, ROUNDS);
+	expect_count(_metadata, last, ROUNDS * LOOP_INSTRUCTIONS);
 }
 
 /* CPU 0 and its sibling, under the workaround for events that corrupt the other's counters. */
