@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 
 # What users type reaches the scripts through the environment, and make expands none of it.
-USER_TEXT := CPU CMD KERNEL PERF SMP T BENCH JOBS KERNEL_SRC QEMU_SRC
+USER_TEXT := CPU CMD KERNEL PERF SMP T BENCH JOBS KERNEL_SRC QEMU_SRC OUT SIGNOFF PARTS PREFIX DESTDIR
 $(foreach name,$(USER_TEXT),$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 
 # Each step uses every core by itself.
 .NOTPARALLEL:
 .SILENT:
-.PHONY: all run shell test kunit bench check tree export clean help packages \
+.PHONY: all run shell test kunit bench check tree export series apply install deb clean help packages \
 	linux-tree qemu-tree kernel perf qemu runner selftests programs stock
 
 all: qemu kernel perf runner ## build QEMU, the patched kernel and perf
@@ -37,6 +37,18 @@ tree: linux-tree qemu-tree ## assemble build/linux and build/qemu, with one comm
 export: ## write the commits of those trees back to this repository
 	scripts/export linux
 	scripts/export qemu
+
+series: linux-tree ## write the postings for LKML to OUT=, with your sign-off if SIGNOFF=1
+	scripts/series
+
+apply: ## put the patches on a new branch in KERNEL_SRC=, or only PARTS='fixes x86 perf'
+	scripts/apply
+
+install: all stock ## install perf-vm with its QEMU, kernels and perf under PREFIX=
+	scripts/install
+
+deb: all stock ## package the same as build/perf-vm_*.deb
+	scripts/deb
 
 stock: packages ## build the unpatched kernel and perf
 	scripts/build stock

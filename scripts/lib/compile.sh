@@ -6,7 +6,7 @@ jobs=${JOBS:-$(nproc)}
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || die "JOBS=$jobs is not a positive number"
 
 # Our own make's variables and job server mean nothing to these builds.
-unset MAKEFLAGS MAKELEVEL MFLAGS
+unset MAKEFLAGS MAKELEVEL MFLAGS OUT PREFIX DESTDIR
 
 # With paths relative to the workspace, the stock kernel, the patched one and other clones share objects.
 export CCACHE_DIR=$cache/ccache CCACHE_NOHASHDIR=1

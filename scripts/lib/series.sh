@@ -90,8 +90,11 @@ unfinished_work() {
 
 # commit_patch FOLDER PATCH PARENT: print a commit of PATCH and its added files.
 # $GIT_INDEX_FILE holds PARENT's files before, and the new commit's after.
+# With $for_user set, the commit is the user's own, and has no note of its series.
 commit_patch() {
-	local folder=$1 patch=$2 parent=$3 header path stored author email date
+	local folder=$1 patch=$2 parent=$3 header path stored author email date committer=as_project
+
+	[ -z "${for_user-}" ] || committer='command'
 
 	header=$(in_tree mailinfo -b "$scratch/body" "$scratch/diff" <"$folder/$patch")
 	author=$(sed -n 's/^Author: //p' <<<"$header")
@@ -106,6 +109,7 @@ commit_patch() {
 	while read -r path; do
 		stored=$(stored_path "$path")
 		[ -f "$folder/$stored" ] || die "$patch adds $stored, which does not exist"
+		[ -z "$(in_tree ls-tree "$parent" -- "$path")" ] || die "$patch adds $path, which is there already"
 		echo "$stored" >>"$scratch/claimed"
 		printf '%s %s\t%s\n' "$(file_mode "$folder/$stored")" \
 			"$(in_tree hash-object -w --stdin <"$folder/$stored")" "$path"
@@ -116,15 +120,15 @@ commit_patch() {
 		sed -n 's/^Subject: //p' <<<"$header"
 		echo
 		cat "$scratch/body"
-		[ "$name" != linux ] || printf -- '---\nSeries: %s\n' "$(basename "${patch%/*}")"
-	} | git stripspace | as_project env GIT_AUTHOR_NAME="$author" GIT_AUTHOR_EMAIL="$email" GIT_AUTHOR_DATE="$date" \
+		[[ $name != linux || ${for_user-} ]] || printf -- '---\nSeries: %s\n' "$(basename "${patch%/*}")"
+	} | git stripspace | "$committer" env GIT_AUTHOR_NAME="$author" GIT_AUTHOR_EMAIL="$email" GIT_AUTHOR_DATE="$date" \
 		git -C "$tree" commit-tree --no-gpg-sign -p "$parent" "$(in_tree write-tree)"
 }
 
 # commit_series FOLDER BASE: print the last of the commits made from the series stored in FOLDER.
 # No file of the tree is touched, and the same series always gives the same commits.
 commit_series() (
-	local folder=$1 commit=$2 patch_folder patch stray LC_COLLATE=C
+	local folder=$1 commit=$2 patch_folder patch LC_COLLATE=C
 
 	cd "$folder" || exit
 	export GIT_INDEX_FILE=$scratch/index
@@ -136,10 +140,16 @@ commit_series() (
 			commit=$(commit_patch "$folder" "$patch" "$commit")
 		done
 	done
-	stray=$(stored_files . | LC_ALL=C sort - "$scratch/claimed" | uniq -c | awk '$1 != 2 { $1 = ""; print }')
-	[ -z "$stray" ] || die "each added file has to be named by one patch, in an 'Adds:' line below its '---':" "$stray"
 	echo "$commit"
 )
+
+# After commit_series on the whole repository: no file may be left out in silence.
+check_that_all_was_used() {
+	local stray
+
+	stray=$(stored_files "$root" | LC_ALL=C sort - "$scratch/claimed" | uniq -c | awk '$1 != 2 { $1 = ""; print }')
+	[ -z "$stray" ] || die "each added file has to be named by one patch, in an 'Adds:' line below its '---':" "$stray"
+}
 
 make_build_folder
 lock "$tree.lock"
