@@ -8,12 +8,16 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <linux/perf_event.h>
@@ -23,7 +27,7 @@
 
 #define FEW		4
 #define MAX_EVENTS	32
-#define SAMPLES		240
+#define SAMPLES		15
 
 /* Counters, their controls and the global registers: Intel's old and new, then AMD's. */
 #define PMU_MSRS	"(msr >= 0xc1 && msr <= 0xc8) || (msr >= 0x186 && msr <= 0x18f) || " \
@@ -36,9 +40,14 @@ static int fds[MAX_EVENTS], nr_events;
 static int meter_fd;
 static off_t meter_offset;
 
-static int open_event(uint32_t type, uint64_t config, pid_t pid, int cpu)
+static int open_event(uint32_t type, uint64_t config, pid_t pid, int cpu, bool disabled)
 {
-	struct perf_event_attr attr = { .size = sizeof(attr), .type = type, .config = config };
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.type		= type,
+		.config		= config,
+		.disabled	= disabled,
+	};
 	int fd = syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 
 	if (fd < 0)
@@ -61,7 +70,7 @@ static void meter_msr_writes(void)
 		err(1, "the msr:write_msr tracepoint");
 	fclose(file);
 
-	meter_fd = open_event(PERF_TYPE_TRACEPOINT, id, -1, 0);
+	meter_fd = open_event(PERF_TYPE_TRACEPOINT, id, -1, 0, false);
 	meter_offset = 0;
 	if (ioctl(meter_fd, PERF_EVENT_IOC_SET_FILTER, PMU_MSRS))
 		err(1, "the filter");
@@ -83,27 +92,33 @@ static int ascending(const void *a, const void *b)
 	return *(const int64_t *)a - *(const int64_t *)b;
 }
 
-/* The mean of the cheaper half. The others may include a timer tick. */
-static double typical(int64_t *samples)
+static double median(int64_t *samples)
 {
-	double sum = 0;
-
 	qsort(samples, SAMPLES, sizeof(*samples), ascending);
-	for (int i = 0; i < SAMPLES / 2; i++)
-		sum += samples[i];
-	return sum / (SAMPLES / 2);
+	return samples[SAMPLES / 2];
+}
+
+/* Changes with every timer tick. A sample that takes one in is not used. */
+static long tick(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return now.tv_nsec;
 }
 
 static double cost_of_metering(void)
 {
 	int64_t samples[SAMPLES];
 
-	for (int i = 0; i < SAMPLES; i++) {
+	for (int i = 0; i < SAMPLES;) {
+		long start = tick();
 		int64_t before = meter();
 
 		samples[i] = meter() - before;
+		i += tick() == start;
 	}
-	return typical(samples);
+	return median(samples);
 }
 
 /* Pass a byte to a task that has no events, and back: one switch out and one in. */
@@ -123,15 +138,18 @@ static double per_switch(void)
 		_exit(1);
 	}
 
-	for (int i = 0; i < SAMPLES; i++) {
+	for (int i = 0; i < SAMPLES;) {
+		long start = tick();
 		int64_t before = meter();
 
 		if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
 			err(1, "pipe");
 		samples[i] = meter() - before;
+		i += tick() == start;
 	}
 	kill(partner, SIGKILL);
-	return (typical(samples) - cost_of_metering()) / 2;
+	waitpid(partner, NULL, 0);
+	return (median(samples) - cost_of_metering()) / 2;
 }
 
 /* Changes with every rotation. */
@@ -144,24 +162,61 @@ static unsigned int generation(void)
 	return sum;
 }
 
-/* Look through short windows, and keep those that a rotation fell well inside. */
+/* Numbers the sets of running events that the rotation comes to. -1 if it has moved on. */
+static int position(unsigned int as_of)
+{
+	static uint32_t seen[MAX_EVENTS];
+	uint32_t running = 0;
+
+	for (int i = 0; i < nr_events; i++)
+		running |= (uint32_t)!!pages[i]->index << i;
+	if (generation() != as_of)
+		return -1;
+
+	for (int i = 0; i < nr_events; i++) {
+		if (!seen[i])
+			seen[i] = running;
+		if (seen[i] == running)
+			return i;
+	}
+	return -1;
+}
+
+/*
+ * Look through short windows, and keep those that a rotation fell well inside.
+ * Its cost depends on which events it brings in, so each position counts once.
+ */
 static double per_rotation(void)
 {
-	int64_t samples[SAMPLES];
+	int64_t samples[MAX_EVENTS][SAMPLES];
+	int taken[MAX_EVENTS] = {};
+	double sum = 0;
 
-	for (int i = 0; i < SAMPLES;) {
+	for (int missing = nr_events * SAMPLES; missing;) {
 		unsigned int first = generation(), last = first;
-		int64_t before = meter();
+		long start = tick();
+		int64_t cost = -meter();
+		int at;
 
 		if (generation() != first)
 			continue;
 		for (int spins = 0; spins < 500 && last == first; spins++)
 			last = generation();
 		last = generation();
-		samples[i] = meter() - before;
-		i += last != first && generation() == last;
+		cost += meter();
+		if (last == first || tick() != start)
+			continue;
+
+		at = position(last);
+		if (at >= 0 && taken[at] < SAMPLES) {
+			samples[at][taken[at]++] = cost;
+			missing--;
+		}
 	}
-	return typical(samples) - cost_of_metering();
+
+	for (int at = 0; at < nr_events; at++)
+		sum += median(samples[at]);
+	return sum / nr_events - cost_of_metering();
 }
 
 static void measure(double (*unit)(void))
@@ -191,7 +246,8 @@ int main(int argc, char **argv)
 
 		if (nr_events == FEW)
 			measure(per_switch);
-		fds[nr_events] = open_event(PERF_TYPE_RAW, config, 0, -1);
+		/* A rotation before the last is open would change their order in the list. */
+		fds[nr_events] = open_event(PERF_TYPE_RAW, config, 0, -1, nr_events >= FEW);
 	}
 
 	for (int i = 0; i < nr_events; i++) {
@@ -199,6 +255,7 @@ int main(int argc, char **argv)
 		if (pages[i] == MAP_FAILED)
 			err(1, "mmap");
 	}
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
 	measure(per_rotation);
 	return 0;
 }

@@ -298,7 +298,7 @@ static noinline int match_layout(const struct x86_sched_request *req, u64 shared
 static bool match_wide(struct x86_sched_request req, u64 wide, int *counter,
 		       struct scratch *scratch, u64 *clash)
 {
-	u64 pair_starts = 0, pairs = 0, best = 0;
+	u64 pair_starts = 0, pairs, best = 0, usable;
 	int event, nr_pairs = 0, fewest = INT_MAX;
 	u64 shared = X86_SCHED_GENERAL;
 
@@ -314,7 +314,17 @@ static bool match_wide(struct x86_sched_request req, u64 wide, int *counter,
 	}
 	pair_starts &= shared >> 1;
 
-	/* Run through the subsets of pair_starts. */
+	/* Multiplexing ends every turn with a PMU that is simply full. */
+	usable = pair_starts << 1;
+	for (event = 0; event < req.nr_events; event++)
+		usable |= req.constraints[event]->idxmsk64;
+	if (shared && req.nr_events + nr_pairs > hweight64(usable)) {
+		*clash |= GENMASK_ULL(req.nr_events - 1, 0);
+		return false;
+	}
+
+	/* Run through the subsets of pair_starts, downwards, as other events sit low. */
+	pairs = pair_starts;
 	do {
 		if (hweight32(pairs) == nr_pairs && !(pairs & (pairs << 1))) {
 			int moves = match_layout(&req, shared, pairs, counter, scratch, clash);
@@ -326,8 +336,8 @@ static bool match_wide(struct x86_sched_request req, u64 wide, int *counter,
 				best = pairs;
 			}
 		}
-		pairs = (pairs - pair_starts) & pair_starts;
-	} while (pairs);
+		pairs = (pairs - 1) & pair_starts;
+	} while (pairs != pair_starts);
 
 	if (fewest == INT_MAX) {
 		*clash |= wide;
