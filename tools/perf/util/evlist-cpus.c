@@ -182,7 +182,8 @@ int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise
 	perf_cpu_map__put(requested);
 
 	if (evlist__empty(evlist)) {
-		ui__error("No supported events found.\nNone of the events can count on the requested CPUs.\n");
+		ui__error("No supported events found.\n"
+			  "None of the events can count on the requested CPUs.\n");
 		return -ENODEV;
 	}
 	return 0;
