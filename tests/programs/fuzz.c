@@ -119,13 +119,17 @@ static void choose_core_event(struct perf_event_attr *attr)
 		attr->config = ONE_OF(intel);
 		/* The driver lets 0x0148 have PEBS, and then forgets its counter. */
 		attr->precise_ip = one_in(3) && attr->config != 0x0148 ? 1 + below(3) : 0;
+		/* Load latency means nothing without PEBS, and has no constraint then. */
+		attr->precise_ip += !attr->precise_ip && attr->config == 0x01cd;
 		if (one_in(2))
 			attr->config2 = one_in(8) ? random_bits() : below(16);
 	}
 	if (!one_in(3)) {
 		attr->freq = one_in(10);
 		attr->sample_period = attr->freq ? 100 : random_period();
-		attr->sample_type = PERF_SAMPLE_IP | (one_in(4) ? PERF_SAMPLE_READ | PERF_SAMPLE_TID : 0);
+		attr->sample_type = PERF_SAMPLE_IP;
+		if (one_in(4))
+			attr->sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
 	}
 	attr->exclude_kernel = !privileged || !one_in(4);
 }
@@ -205,9 +209,9 @@ static void judge(struct slot *slot, uint64_t count, const char *how)
 	if (slot->unjudged)
 		return;
 	if (count < slot->count || count / MAX_RATE > now() - slot->opened_at)
-		errx(1, "seed %lu, operation %ld: %s gives %lu after %lu (type %u, config %#llx, %#llx, %#llx)",
-		     seed, operation, how, count, slot->count, slot->attr.type, slot->attr.config,
-		     slot->attr.config1, slot->attr.config2);
+		errx(1, "seed %lu, operation %ld: %s gives %lu after %lu (config %#llx, %#llx)",
+		     seed, operation, how, count, slot->count, slot->attr.config,
+		     slot->attr.config2);
 	nr_counted += count > slot->count;
 	slot->count = count;
 }
@@ -237,9 +241,9 @@ static void read_in_user_space(struct slot *slot)
 		if (!page->cap_user_rdpmc || !index)
 			return;
 		unused_bits = 64 - page->pmc_width;
-		count = page->offset + ((int64_t)(__rdpmc(index - 1) << unused_bits) >> unused_bits);
+		count = page->offset + __rdpmc(index - 1);
 	} while (page->lock != sequence);
-	/* The offset is right only within the counter's width, if a read() came before the mmap(). */
+	/* After a read(), the offset is right only within the counter's width. */
 	judge(slot, count << unused_bits >> unused_bits, "RDPMC");
 }
 

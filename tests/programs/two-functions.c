@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two functions with the same loop, and about as many branch misses in all. One
- * runs for long and misses once in 32 rounds. The other misses every second round.
+ * Two functions with the same loop. In one, which runs for long and so has more
+ * misses in all, a branch goes the other way once in 32 rounds. In the other, at random.
  */
 #include <stdint.h>
 
