@@ -16,7 +16,7 @@
 static struct record {
 	uint64_t flags, ip, ax, bx, cx, dx, si, di, bp, sp, r8, r9, r10_to_r15[6];
 	uint64_t status, memory[3];
-} records[RECORDS];
+} records[RECORDS + 1];	/* One more, for a threshold beyond the limit to point past. */
 
 static volatile struct {
 	uint64_t bts[4];
