@@ -82,21 +82,23 @@ static int samples_at(int found, const char *address)
 	return count;
 }
 
-static void test_landing(void)
+static void check_landing(const char *kind, uint64_t config, const char *next)
 {
 	const uint64_t period = 1001, turns = 100 * period + 100;
-	int found;
+	int found = RECORD(user_event(config), period, one_of_each_loop, turns);
 
-	found = RECORD(user_event(core->loads), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_load + skid),
-	       "load samples land %lu after the load", skid);
-	found = RECORD(user_event(core->stores), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_store + skid),
-	       "store samples land %lu after the store", skid);
+	/* A timer interrupt during the skid takes the sample along into the kernel. */
+	between(skid ? 90 : 100, 100, found, "%s samples land in the loop", kind);
+	equals(found, samples_at(found, next + skid),
+	       "%s samples land %lu after the %s", kind, skid, kind);
+}
+
+static void test_landing(void)
+{
+	check_landing("load", core->loads, after_load);
+	check_landing("store", core->stores, after_store);
 	/* The period is odd, so the two branches of the loop take turns. */
-	found = RECORD(user_event(core->branches), period, one_of_each_loop, turns);
-	equals(100, samples_at(found, after_jump + skid),
-	       "branch samples land %lu after the branch", skid);
+	check_landing("branch", core->branches, after_jump);
 }
 
 /* Each turn has the kernel drop the page of a function, and then calls it. */
