@@ -82,23 +82,24 @@ static int samples_at(int found, const char *address)
 	return count;
 }
 
-static void check_landing(const char *kind, uint64_t config, const char *next)
+static void check_landing(const char *kind, uint64_t config, int per_turn, const char *next)
 {
 	const uint64_t period = 1001, turns = 100 * period + 100;
 	int found = RECORD(user_event(config), period, one_of_each_loop, turns);
+	int strays = 100 * per_turn - found;
 
 	/* A timer interrupt during the skid takes the sample along into the kernel. */
-	between(skid ? 90 : 100, 100, found, "%s samples land in the loop", kind);
-	equals(found, samples_at(found, next + skid),
-	       "%s samples land %lu after the %s", kind, skid, kind);
+	between(0, skid ? 10 : 0, strays, "%s samples land in the loop", kind);
+	between(100 - strays, 100, samples_at(found, next + skid),
+		"%s samples land %lu after the %s", kind, skid, kind);
 }
 
 static void test_landing(void)
 {
-	check_landing("load", core->loads, after_load);
-	check_landing("store", core->stores, after_store);
+	check_landing("load", core->loads, 1, after_load);
+	check_landing("store", core->stores, 1, after_store);
 	/* The period is odd, so the two branches of the loop take turns. */
-	check_landing("branch", core->branches, after_jump);
+	check_landing("branch", core->branches, 2, after_jump);
 }
 
 /* Each turn has the kernel drop the page of a function, and then calls it. */
