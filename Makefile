@@ -15,65 +15,65 @@ MAKEOVERRIDES :=
 all: qemu kernel perf runner ## build QEMU, the patched kernel and perf
 
 run: all ## run CMD='...' in a guest, or without it a demonstration
-	scripts/run demo
+	vm/run demo
 
 shell: all ## open a shell in a guest
-	scripts/run shell
+	vm/run shell
 
 test: all stock selftests programs ## run the tests, or those that T='NAME...' names
 	set -f; tests/run $$T
 
 test-clients: all stock programs ## run Debian's perf, PAPI and libpfm4 on the stock kernel and on ours
-	scripts/install-packages clients
+	scripts/build/install-packages clients
 	tests/run clients
 
 kunit: all ## run the series' KUnit suites
 	tests/run kunit
 
 bench: all stock selftests programs ## run the benchmark that BENCH= names
-	scripts/bench
+	tests/bench/run
 
 stress: all programs ## fuzz the kernel under sanitizers, and then the event syntax unless CPU= or KERNEL= is given
-	scripts/stress
-	[ -n "$$CPU$$KERNEL" ] || OPERATIONS= scripts/stress-syntax
+	tests/fuzz/stress
+	[ -n "$$CPU$$KERNEL" ] || OPERATIONS= tests/fuzz/stress-syntax
 
 stress-syntax: linux-tree ## fuzz only the event syntax
-	scripts/stress-syntax
+	tests/fuzz/stress-syntax
 
 compare: all stock selftests programs ## run every reproducer on stock and patched, and show both results
-	scripts/compare
+	tests/compare
 
 check: kernel qemu-tree ## run checkpatch, shellcheck, sparse and W=1
-	scripts/install-packages check
-	scripts/check
+	scripts/build/install-packages check
+	scripts/check/lint
 
 check-series: check ## also build each patch, other configurations and the documentation, or only CHECKS=
-	scripts/install-packages check-series
-	scripts/check-series
+	scripts/build/install-packages check-series
+	scripts/check/series
 
 tree: linux-tree qemu-tree ## assemble build/linux and build/qemu, with one commit per patch
 
 export: ## write the commits of those trees back to this repository
-	scripts/export linux
-	scripts/export qemu
+	scripts/source/export linux
+	scripts/source/export qemu
 
 series: linux-tree ## write the postings for LKML to OUT=, with your sign-off if SIGNOFF=1
-	scripts/series
+	scripts/release/series
 
 apply: ## put the patches on a new branch in KERNEL_SRC=, or only PARTS='fixes x86 perf'
-	scripts/apply
+	scripts/release/apply
 
 install: all stock ## install perf-vm with its QEMU, kernels and perf under PREFIX=
-	scripts/install
+	scripts/release/install
 
 deb: all stock ## package the same as build/perf-vm_*.deb
-	scripts/deb
+	scripts/release/deb
 
 stock: packages ## build the unpatched kernel and perf
-	scripts/build stock
+	scripts/build/stock
 
 clean: ## remove build/, but for work that is not exported
-	scripts/clean
+	scripts/source/clean
 
 help: ## show this
 	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | awk -F '\t' '{ printf "make %-14s%s\n", $$1, $$2 }'
@@ -83,13 +83,15 @@ help: ## show this
 	echo 'For every build:    KERNEL_SRC=TREE|URL[#REF]  QEMU_SRC=TREE|URL[#REF]  JOBS=N'
 
 packages:
-	scripts/install-packages build
+	scripts/build/install-packages build
 
 linux-tree qemu-tree: %-tree: packages
-	scripts/assemble $*
+	scripts/source/assemble $*
 
 kernel perf selftests: linux-tree
 qemu: qemu-tree
 runner programs: packages
-kernel perf selftests qemu runner programs:
-	scripts/build $@
+kernel perf selftests qemu runner:
+	scripts/build/$@
+programs:
+	tests/lib/build-programs

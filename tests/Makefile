@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-# Each NAME.c here becomes $(OUT)/NAME, for guests to run.
+# Each NAME.c in these folders becomes $(OUT)/NAME, for guests to run.
 
-CFLAGS := -O2 -g -fno-omit-frame-pointer -Wall -D_GNU_SOURCE -pthread
+FOLDERS := lib model fuzz bench vm/guest kernel/acr kernel/amd kernel/fixes kernel/prec-dist kernel/sched
+CFLAGS := -O2 -g -fno-omit-frame-pointer -Wall -D_GNU_SOURCE -pthread -Ilib -Imodel
 
-all: $(patsubst %.c,$(OUT)/%,$(wildcard *.c))
+vpath %.c $(FOLDERS)
 
-$(OUT)/%: %.c $(wildcard *.h) | $(OUT)
+all: $(patsubst %.c,$(OUT)/%,$(notdir $(wildcard $(FOLDERS:=/*.c))))
+
+$(OUT)/%: %.c $(wildcard $(FOLDERS:=/*.h)) | $(OUT)
 	$(CC) $(CFLAGS) -o $@ $< -lm
 
 $(OUT):

@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # The two ends of perf-vm, built into $(OUT).
 
-CFLAGS := -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -pthread
+CFLAGS := -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread
 
 all: $(OUT)/host-relay $(OUT)/initramfs.cpio
 
 $(OUT)/host-relay: host-relay.c channel.c channel.h | $(OUT)
 	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)
 
-$(OUT)/init: guest-init.c guest-root.c channel.c guest-root.h channel.h | $(OUT)
-	$(CC) $(CFLAGS) -static -s -o $@ $(filter %.c,$^)
+$(OUT)/init: $(wildcard guest-*.c) channel.c guest.h channel.h | $(OUT)
+	$(CC) $(CFLAGS) -static -s -o $@ $(filter %.c,$^) -lfuse3
 
 $(OUT)/initramfs.cpio: $(OUT)/init
 	echo init | cpio --directory $(OUT) --create --format newc --owner 0:0 >$@

@@ -21,7 +21,7 @@ enum frame_type {
 	FRAME_START,
 	/* To the guest, while the command runs */
 	FRAME_STDIN,		/* in answer to FRAME_WANT_STDIN; empty at the end */
-	FRAME_INTERRUPT,
+	FRAME_SIGNAL,		/* one byte: SIGINT, SIGTERM or SIGHUP */
 	/* To the host */
 	FRAME_HELLO,
 	FRAME_ALIVE,
@@ -36,6 +36,8 @@ enum frame_type {
 /* Bytes of input or output per frame: what fits into an empty pipe */
 #define CHUNK		(64 * 1024)
 #define ALIVE_SECONDS	5
+/* Time for a program that is told to end, such as perf record, to finish its files */
+#define GRACE_SECONDS	10
 
 struct frame {
 	uint32_t type;

@@ -13,3 +13,13 @@ faults() {
 unmodelled() {
 	sed -n 's/^.*x86-pmu: \(not modelled: \)/\1/p' "$1"
 }
+
+# casualties KERNEL_LOG MIB: processes that the guest's kernel or its init had to kill
+casualties() {
+	local remedy="The guest has $2 MiB: give it more with --memory."
+
+	tr -d '\r' <"$1" | sed -nE "
+		s/.*Out of memory: Killed process [0-9]+ \((.*)\) total-vm.*/out of memory: '\1' was killed. $remedy/p
+		s/.*(deadlocked on memory|Out of memory and no killable).*/out of memory: the kernel could not go on. $remedy/p
+		s/^\[[ 0-9.]+\] perf-vm: //p" | uniq
+}

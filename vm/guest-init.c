@@ -15,12 +15,13 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/reboot.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "channel.h"
-#include "guest-root.h"
+#include "guest.h"
 
 struct request {
 	char *folder;
@@ -161,8 +162,8 @@ static void *listen_to_host(void *unused)
 	static struct frame frame;
 
 	while (receive_frame(host, &frame)) {
-		if (frame.type == FRAME_INTERRUPT)
-			kill(-command, SIGINT);
+		if (frame.type == FRAME_SIGNAL)
+			pass_signal(command, frame.data[0]);
 		else if (frame.type == FRAME_TERMINAL)
 			ioctl(command_input, TIOCSWINSZ, frame.data);
 		else if (frame.length)
@@ -178,15 +179,6 @@ static void *show_life(void *unused)
 	while (send_frame(host, FRAME_ALIVE, NULL, 0))
 		sleep(ALIVE_SECONDS);
 	return NULL;
-}
-
-static pthread_t start_thread(void *(*function)(void *))
-{
-	pthread_t thread;
-
-	if (pthread_create(&thread, NULL, function, NULL))
-		errx(1, "cannot start a thread");
-	return thread;
 }
 
 static unsigned char wait_for_command(void)
@@ -216,19 +208,16 @@ int main(void)
 	else
 		start_on_streams(&request);
 	must(pipe(input_queue));
-	output = start_thread(relay_output);
-	start_thread(relay_input);
-	start_thread(listen_to_host);
-	start_thread(show_life);
+	output = start_thread(relay_output, NULL);
+	start_thread(relay_input, NULL);
+	start_thread(listen_to_host, NULL);
+	start_thread(show_life, NULL);
 
 	status = wait_for_command();
-	/* What the command left running would hold its outputs open. */
-	kill(-1, SIGKILL);
-	while (wait(NULL) > 0)
-		;
+	end_leftovers();
 	pthread_join(output, NULL);
-	sync();
+	flush_host_files();
 	send_frame(host, FRAME_EXIT, &status, 1);
-	for (;;)
-		pause();
+	/* This writes out what the kernel has yet to log. */
+	return reboot(RB_POWER_OFF);
 }

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The guest's view of the host's files. */
 #include <err.h>
-#include <stdbool.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "guest-root.h"
+#include "guest.h"
 
 #define NINE_P	"trans=virtio,version=9p2000.L,msize=512000,access=any,"
+
+/* The current folder, /tmp and /dev/shm */
+static int writable[3], nr_writable;
 
 static void mount_at(const char *source, const char *target, const char *type,
 		     unsigned long flags, const char *options)
@@ -30,15 +34,12 @@ static void make_parents(const char *path)
 	}
 }
 
-/* Programs need a writable /tmp. The host's files there show through. */
-static void mount_tmp(void)
+/* The mirror covers the 9p mount that it shows. */
+static void mount_writable(const char *tag, const char *target)
 {
-	mount_at("tmpfs", "/scratch", "tmpfs", 0, NULL);
-	must(mkdir("/scratch/work", 0755));
-	must(mkdir("/scratch/upper", 0));
-	must(chmod("/scratch/upper", 01777));
-	mount_at("overlay", "/host/tmp", "overlay", 0,
-		 "lowerdir=/host/tmp,upperdir=/scratch/upper,workdir=/scratch/work");
+	mount_at(tag, target, "9p", 0, NINE_P "cache=none");
+	mirror_folder(target, target);
+	writable[nr_writable++] = must(open(target, O_PATH | O_CLOEXEC));
 }
 
 static void mount_kernel_file_systems(void)
@@ -49,31 +50,41 @@ static void mount_kernel_file_systems(void)
 	mount_at("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL);
 	mount_at("devtmpfs", "/dev", "devtmpfs", 0, NULL);
 	mount_at("devpts", "/dev/pts", "devpts", 0, NULL);
-	mount_at("tmpfs", "/dev/shm", "tmpfs", 0, NULL);
 	must(symlink("/proc/self/fd", "/dev/fd"));
 	must(symlink("/proc/self/fd/0", "/dev/stdin"));
 	must(symlink("/proc/self/fd/1", "/dev/stdout"));
 	must(symlink("/proc/self/fd/2", "/dev/stderr"));
 }
 
-/* Make the host's root ours, read-only but for @folder, and go to @folder. */
+/*
+ * Make the host's root ours, and go to @folder. A file that can be written is
+ * the host's, so none is lost with the guest.
+ */
 void enter_host_root(const char *folder)
 {
-	bool is_root = !strcmp(folder, "/");
-
-	if (is_root) {
-		mount_at("folder", "/host", "9p", 0, NINE_P "cache=mmap");
-	} else {
+	if (strcmp(folder, "/"))
 		mount_at("root", "/host", "9p", MS_RDONLY, NINE_P "cache=loose");
-		mount_tmp();
-	}
+	else
+		mount_writable("folder", "/host");
 	must(chdir("/host"));
 	must(mount(".", "/", NULL, MS_MOVE, NULL));
 	must(chroot("."));
+
 	mount_kernel_file_systems();
-	if (!is_root) {
+	mount_writable("tmp", "/tmp");
+	mount_writable("shm", "/dev/shm");
+	if (strcmp(folder, "/")) {
 		make_parents(folder);
-		mount_at("folder", folder, "9p", 0, NINE_P "cache=mmap");
+		mount_writable("folder", folder);
 	}
+	must(mount(NULL, "/dev", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
 	must(chdir(folder));
+}
+
+/* Files are closed in the background. A mirror answers in order, so one question waits for that. */
+void flush_host_files(void)
+{
+	sync();
+	for (int i = 0; i < nr_writable; i++)
+		fstatfs(writable[i], &(struct statfs){});
 }

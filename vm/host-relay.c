@@ -4,7 +4,7 @@
  *
  * Runs QEMU with the guest's channel on descriptor 3, has the guest run COMMAND,
  * and exits with its status. If the machine fails instead, the reason goes into
- * the file VERDICT. SIGUSR1 stands for Ctrl-C.
+ * the file VERDICT. SIGUSR1 stands for Ctrl-C, and SIGUSR2 for perf-vm's death.
  */
 #include <err.h>
 #include <errno.h>
@@ -28,8 +28,9 @@
 
 #define QEMU_CHANNEL_FD		3
 #define SILENCE_SECONDS		(9 * ALIVE_SECONDS)
-/* Time for an interrupted perf record to finish its file */
-#define INTERRUPT_SECONDS	10
+/* The guest keeps the time of grace itself. This is for one that no longer can. */
+#define STOP_SECONDS		(GRACE_SECONDS + 5)
+#define POWER_OFF_MS		2000
 /* As timeout(1) has them */
 #define EXIT_TIMED_OUT		124
 #define EXIT_MACHINE_FAILED	125
@@ -41,6 +42,25 @@ static bool terminal;
 static struct termios saved_termios;
 static sem_t input_wanted;
 static atomic_bool started;
+static sigset_t handled_signals;
+
+/* Why the command was told to end. The first reason stands. */
+struct ending {
+	int signal;
+	int status;
+	const char *verdict;
+};
+
+static const struct ending interrupted = { SIGINT, 128 + SIGINT, NULL };
+static const struct ending terminated = { SIGTERM, 128 + SIGTERM, NULL };
+static const struct ending hung_up = { SIGHUP, 128 + SIGHUP, NULL };
+static const struct ending reader_left = { SIGTERM, 128 + SIGPIPE, NULL };
+static const struct ending output_failed = { SIGTERM, EXIT_MACHINE_FAILED, NULL };
+static const struct ending timed_out = {
+	SIGTERM, EXIT_TIMED_OUT, "the command did not end within --timeout"
+};
+
+static const struct ending *_Atomic ending;
 
 static void finish(int status, const char *verdict)
 {
@@ -56,6 +76,21 @@ static void finish(int status, const char *verdict)
 	_exit(status);
 }
 
+static void stop_command(const struct ending *reason)
+{
+	const struct ending *none = NULL;
+	char number = reason->signal;
+
+	if (!started)
+		finish(reason->status,
+		       reason == &timed_out ? "the guest did not boot within --timeout" : NULL);
+	if (atomic_compare_exchange_strong(&ending, &none, reason))
+		alarm(STOP_SECONDS);
+	else if (reason == ending)
+		return;
+	send_frame(guest, FRAME_SIGNAL, &number, 1);
+}
+
 static void start_qemu(char **argv, int argc, const char *log_path)
 {
 	int ends[2], log;
@@ -67,7 +102,10 @@ static void start_qemu(char **argv, int argc, const char *log_path)
 	if (qemu < 0)
 		err(EXIT_MACHINE_FAILED, "cannot start QEMU");
 	if (!qemu) {
-		/* Out of the terminal's reach, and gone when we are, however we end. */
+		/*
+		 * Out of the terminal's reach, and gone when we are, however we end.
+		 * SIGTERM stays blocked, as systemd sends it to every process of a service.
+		 */
 		setsid();
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
@@ -129,27 +167,34 @@ static void *relay_input(void *unused)
 	return NULL;
 }
 
-static void *handle_signals(void *signals)
+static void *handle_signals(void *unused)
 {
-	bool interrupted = false;
 	int number;
 
-	while (!sigwait(signals, &number)) {
-		if (number == SIGWINCH) {
+	while (!sigwait(&handled_signals, &number)) {
+		switch (number) {
+		case SIGWINCH:
 			if (terminal && started)
 				send_terminal_size();
-		} else if (number == SIGTERM || number == SIGHUP) {
-			finish(128 + number, NULL);
-		} else if (interrupted || !started) {
-			if (number == SIGALRM && !interrupted)
-				finish(EXIT_TIMED_OUT, "the guest did not boot within --timeout");
-			finish(128 + SIGINT, NULL);
-		} else if (number == SIGALRM) {
-			finish(EXIT_TIMED_OUT, "the command did not end within --timeout");
-		} else {
-			interrupted = true;
-			alarm(INTERRUPT_SECONDS);
-			send_frame(guest, FRAME_INTERRUPT, NULL, 0);
+			break;
+		case SIGUSR1:
+			if (ending)
+				finish(ending->status, ending->verdict);
+			stop_command(&interrupted);
+			break;
+		case SIGALRM:
+			if (ending)
+				finish(ending->status, ending->verdict);
+			stop_command(&timed_out);
+			break;
+		case SIGTERM:
+			stop_command(&terminated);
+			break;
+		case SIGHUP:
+			stop_command(&hung_up);
+			break;
+		case SIGUSR2:
+			finish(EXIT_MACHINE_FAILED, NULL);
 		}
 	}
 	return NULL;
@@ -163,6 +208,30 @@ static void wait_for_frame(void)
 			return;
 	}
 	finish(EXIT_MACHINE_FAILED, "the guest hangs: it has stopped answering");
+}
+
+/* The command may have files to finish even when nobody takes its output. */
+static void relay_output(int fd, const struct frame *frame)
+{
+	if (write_all(fd, frame->data, frame->length) || ending)
+		return;
+	if (errno == EPIPE) {
+		stop_command(&reader_left);
+	} else {
+		warn("cannot write the command's output");
+		stop_command(&output_failed);
+	}
+}
+
+static void command_ended(int status)
+{
+	const struct ending *reason = ending;
+
+	/* The kernel's log is whole only when the guest is off. */
+	poll(&(struct pollfd){ guest, POLLRDHUP, 0 }, 1, POWER_OFF_MS);
+	if (reason && reason != &interrupted)
+		finish(reason->status, reason->verdict);
+	finish(status, NULL);
 }
 
 static void relay_frames(char **command)
@@ -182,26 +251,21 @@ static void relay_frames(char **command)
 			sem_post(&input_wanted);
 			break;
 		case FRAME_STDOUT:
+			relay_output(STDOUT_FILENO, &frame);
+			break;
 		case FRAME_STDERR:
-			if (write_all(frame.type == FRAME_STDOUT ? STDOUT_FILENO : STDERR_FILENO,
-				      frame.data, frame.length))
-				break;
-			if (errno == EPIPE)
-				finish(128 + SIGPIPE, NULL);
-			warn("cannot write the command's output");
-			finish(EXIT_MACHINE_FAILED, NULL);
+			relay_output(STDERR_FILENO, &frame);
 			break;
 		case FRAME_EXIT:
-			finish((unsigned char)frame.data[0], NULL);
+			command_ended((unsigned char)frame.data[0]);
 		}
 	}
 }
 
 int main(int argc, char **argv)
 {
-	static const int handled[] = { SIGUSR1, SIGALRM, SIGWINCH, SIGTERM, SIGHUP };
+	static const int handled[] = { SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGTERM };
 	int qemu_argc = argc > 5 ? atoi(argv[5]) : 0;
-	static sigset_t signals;
 	pthread_t thread;
 
 	if (qemu_argc < 1 || argc <= 6 + qemu_argc)
@@ -209,20 +273,24 @@ int main(int argc, char **argv)
 	verdict_path = argv[1];
 	terminal = !strcmp(argv[4], "terminal");
 
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	for (size_t i = 0; i < sizeof(handled) / sizeof(*handled); i++)
+		sigaddset(&handled_signals, handled[i]);
+	/* Unless nohup has said otherwise. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		sigaddset(&handled_signals, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &handled_signals, NULL);
+
+	prctl(PR_SET_PDEATHSIG, SIGUSR2);
 	start_qemu(argv + 6, qemu_argc, argv[2]);
 
 	signal(SIGINT, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	/* A job in the background then gets no input, and is not stopped for asking. */
 	signal(SIGTTIN, SIG_IGN);
-	for (size_t i = 0; i < sizeof(handled) / sizeof(*handled); i++)
-		sigaddset(&signals, handled[i]);
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	alarm(atoi(argv[3]));
 
 	sem_init(&input_wanted, 0, 0);
-	if (pthread_create(&thread, NULL, handle_signals, &signals) ||
+	if (pthread_create(&thread, NULL, handle_signals, NULL) ||
 	    pthread_create(&thread, NULL, relay_input, NULL))
 		errx(EXIT_MACHINE_FAILED, "cannot start a thread");
 	relay_frames(argv + 6 + qemu_argc);

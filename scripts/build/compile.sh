@@ -41,3 +41,33 @@ make_perf() {
 		make -C "${1%/*}/linux/tools/perf" -f Makefile.perf -j"$jobs" O="$1" \
 		CC="ccache gcc" HOSTCC="ccache gcc" "${options[@]}" "${@:2}"
 }
+
+# build_kernel OBJECTS FRAGMENT...
+build_kernel() {
+	local obj=$1 linux=${1%/*}/linux wanted missing
+	shift
+
+	# Configuring afresh gives the same .config, unless a fragment or a Kconfig file has changed.
+	wanted=$({ cat "$@"; git -C "$linux" diff base -- '*Kconfig*'; git -C "$linux" rev-parse base; } | digest)
+	if [ "$wanted" != "$(cat "$obj/configured" 2>/dev/null)" ]; then
+		configure "$obj" "$@"
+		if missing=$(grep -h ^CONFIG "$@" | grep -vxFf "$obj/.config"); then
+			echo "warning: this kernel does not take:" "$missing"
+		fi
+		echo "$wanted" >"$obj/configured"
+	fi
+	kbuild "$obj" bzImage
+}
+
+# build_perf OBJECTS VARIABLE...
+build_perf() {
+	make_perf "$@" "$1/perf"
+	# Where "perf test" looks for its shell tests.
+	ln -sfT ../linux/tools/perf "$1/source"
+}
+
+# begin_build PART: one build of a part at a time
+begin_build() {
+	make_build_folder
+	lock "$build/$1.build.lock"
+}

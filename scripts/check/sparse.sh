@@ -5,7 +5,7 @@
 build_sparse() {
 	local tarball
 
-	tarball=$("$root/scripts/download" sparse)
+	tarball=$("$root/scripts/source/download" sparse)
 	mkdir -p "$build/sparse"
 	tar -xf "$tarball" -C "$build/sparse" --strip-components=1 --no-same-owner
 	make -C "$build/sparse" -j"$jobs" CC="ccache gcc" sparse

@@ -7,7 +7,9 @@ shopt -s inherit_errexit nullglob
 
 root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
 build=$(readlink -m "$root/build")
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/perf-x86
+# Unlike $HOME, which systemd and cron may leave unset, ~ falls back on the password file.
+user_home=~
+cache=${XDG_CACHE_HOME:-$user_home/.cache}/perf-x86
 
 say() {
 	printf '%s\n' "$*" >&2
@@ -27,6 +29,11 @@ whole_number() {
 		die "$1 takes a whole number from $3 to $4, not '$2'"
 	fi
 	echo "${BASH_REMATCH[1]}"
+}
+
+# typed_path TEXT: make passes on a leading ~/ as it is
+typed_path() {
+	printf '%s\n' "${1/#\~\//"$user_home"/}"
 }
 
 # digest: a short name for what is on standard input

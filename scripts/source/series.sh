@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A patch series in its two forms: files in this repository, and commits in a git tree.
 # Source it with $name set to linux or qemu.
-. "$root/scripts/lib/git.sh"
+. "$root/scripts/source/git.sh"
 
 tree=$build/$name
 case $name in

@@ -15,12 +15,11 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include <linux/perf_event.h>
+#include "open-event.h"
 
 /* The model's count of kernel instructions, which goes on while the PMU is disabled. */
 #define MSR_KERNEL_INSTRUCTIONS	0x40000f00
@@ -40,19 +39,15 @@ static int fds[MAX_EVENTS], nr_events;
 static int meter_fd;
 static off_t meter_offset;
 
-static int open_event(uint32_t type, uint64_t config, pid_t pid, int cpu, bool disabled)
+static int open_config(uint32_t type, uint64_t config, pid_t pid, int cpu, bool disabled)
 {
 	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
 		.type		= type,
 		.config		= config,
 		.disabled	= disabled,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 
-	if (fd < 0)
-		err(1, "event %#lx of type %u", config, type);
-	return fd;
+	return open_event_on(attr, pid, cpu, -1);
 }
 
 static void meter_instructions(void)
@@ -70,7 +65,7 @@ static void meter_msr_writes(void)
 		err(1, "the msr:write_msr tracepoint");
 	fclose(file);
 
-	meter_fd = open_event(PERF_TYPE_TRACEPOINT, id, -1, 0, false);
+	meter_fd = open_config(PERF_TYPE_TRACEPOINT, id, -1, 0, false);
 	meter_offset = 0;
 	if (ioctl(meter_fd, PERF_EVENT_IOC_SET_FILTER, PMU_MSRS))
 		err(1, "the filter");
@@ -247,7 +242,7 @@ int main(int argc, char **argv)
 		if (nr_events == FEW)
 			measure(per_switch);
 		/* A rotation before the last is open would change their order in the list. */
-		fds[nr_events] = open_event(PERF_TYPE_RAW, config, 0, -1, nr_events >= FEW);
+		fds[nr_events] = open_config(PERF_TYPE_RAW, config, 0, -1, nr_events >= FEW);
 	}
 
 	for (int i = 0; i < nr_events; i++) {

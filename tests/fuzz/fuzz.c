@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -21,6 +20,7 @@
 
 #include "fuzz-events.h"
 #include "rdpmc.h"
+#include "open-event.h"
 
 #define NR_SLOTS	24
 #define MAPPED_BYTES	(2 * 4096)
@@ -71,7 +71,6 @@ static void choose_event(struct slot *slot)
 {
 	struct perf_event_attr *attr = &slot->attr;
 
-	attr->size = sizeof(*attr);
 	attr->disabled = one_in(5);
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	slot->pid = privileged && one_in(4) ? -1 : 0;
@@ -115,7 +114,7 @@ static void make_sibling(struct slot *slot, const struct slot *leader)
 		slot->attr.type = leader->attr.type;
 }
 
-static void open_event(struct slot *slot)
+static void fill_slot(struct slot *slot)
 {
 	struct slot *leader = &slots[below(nr_slots)];
 
@@ -129,8 +128,7 @@ static void open_event(struct slot *slot)
 	else
 		make_leader(slot);
 
-	slot->fd = syscall(SYS_perf_event_open, &slot->attr, slot->pid, slot->cpu,
-			   leader ? leader->fd : -1, 0);
+	slot->fd = try_event(slot->attr, slot->pid, slot->cpu, leader ? leader->fd : -1);
 	if (slot->fd < 0)
 		return;
 	nr_opened++;
@@ -341,7 +339,7 @@ static const struct {
 	unsigned int weight;
 	bool needs_event, needs_root;
 } operations[] = {
-	{ open_event,		2400 },
+	{ fill_slot,		2400 },
 	{ close_event,		 450, .needs_event = true },
 	{ enable_event,		1600, .needs_event = true },
 	{ disable_event,	1000, .needs_event = true },
@@ -373,7 +371,7 @@ static bool run_one(void)
 
 	if ((operations[i].needs_event && slot->fd < 0) ||
 	    (operations[i].needs_root && !privileged) ||
-	    (operations[i].run == open_event && slot->fd >= 0) ||
+	    (operations[i].run == fill_slot && slot->fd >= 0) ||
 	    (operations[i].run == read_in_user_space && !slot->page))
 		return false;
 	operations[i].run(slot);

@@ -1,12 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# The first file lists the features. The others are test logs, with the lines that "shows" writes.
-
-NR == FNR {
-	features[++nr_features] = $0
-	next
-}
+# Reads the logs of tests, for the lines that "shows" writes.
 
 $1 == "# evidence" {
+	if (!($2 in nr_cases))
+		features[++nr_features] = $2
 	if ($4 == "stock" && !(($2, $3, "stock") in result))
 		cases[$2, ++nr_cases[$2]] = $3
 	# Where a case runs on several machines, a pass does not hide a failure.

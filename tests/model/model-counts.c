@@ -155,7 +155,7 @@ static void test_rdpmc(void)
 	int fd;
 
 	attr.disabled = 0;
-	fd = open_event(attr);
+	fd = open_event(attr, -1);
 	page = mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, 0);
 	if (page == MAP_FAILED)
 		err(1, "cannot map an event");

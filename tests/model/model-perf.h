@@ -3,11 +3,10 @@
 #ifndef MODEL_PERF_H
 #define MODEL_PERF_H
 
-#include <linux/perf_event.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 
 #include "model.h"
+#include "open-event.h"
 
 /* Raw event codes, from the vendors' event lists. 0: the CPU has none. */
 struct core {
@@ -59,21 +58,11 @@ static inline void test_each_core(int argc, char **argv, void (*test)(void))
 static inline struct perf_event_attr user_event(uint64_t code)
 {
 	return (struct perf_event_attr) {
-		.size = sizeof(struct perf_event_attr),
 		.type = pmu_type,
 		.config = code,
 		.disabled = 1,
 		.exclude_kernel = 1,
 	};
-}
-
-static inline int open_event(struct perf_event_attr attr)
-{
-	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-
-	if (fd < 0)
-		err(1, "cannot open event r%llx", attr.config);
-	return fd;
 }
 
 static __attribute__((noinline))
@@ -94,7 +83,7 @@ uint64_t run_event(int fd, loop_t *loop, uint64_t turns, void *memory)
 static inline int64_t count_turns(struct perf_event_attr attr, loop_t *loop, uint64_t turns,
 				  void *memory)
 {
-	int fd = open_event(attr);
+	int fd = open_event(attr, -1);
 	uint64_t base, more;
 
 	run_event(fd, loop, 1, memory);

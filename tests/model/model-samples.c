@@ -24,7 +24,7 @@ static int record(struct perf_event_attr attr, uint64_t period, loop_t *loop, ui
 	attr.sample_period = period;
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = BIT(2) | BIT(17);
-	fd = open_event(attr);
+	fd = open_event(attr, -1);
 	ring = mmap(NULL, (1 + RING_PAGES) * 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (ring == MAP_FAILED)
 		err(1, "cannot map an event");

@@ -27,7 +27,7 @@ between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
 	bool good = low <= actual && actual <= high;
 	va_list args;
 
-	printf("%s %s: ", good ? "ok" : "not ok", subject);
+	printf("%s - %s: ", good ? "ok" : "not ok", subject);
 	va_start(args, name);
 	vprintf(name, args);
 	va_end(args);

@@ -4,24 +4,22 @@
  * ioctl. A context switch hides the defects, so each figure is the median of several counts.
  */
 #include <err.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "rdpmc.h"
+#include "open-event.h"
 
 #define TRIES	9
 
 static int open_branches(uint64_t pebs_period, int pinned, int wakeup_events)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = PERF_TYPE_RAW,
 		.config = 0xc4,
 		.sample_period = pebs_period,
@@ -30,11 +28,8 @@ static int open_branches(uint64_t pebs_period, int pinned, int wakeup_events)
 		.wakeup_events = wakeup_events,
 		.exclude_kernel = 1,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 
-	if (fd < 0)
-		err(1, "cannot open the event");
-	return fd;
+	return open_event(attr, -1);
 }
 
 static void take_branches(void)

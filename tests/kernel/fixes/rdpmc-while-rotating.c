@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * rdpmc-while-rotating SECONDS: reset an event and read it by RDPMC, again and again, while the
+ * rdpmc-while-rotating READINGS: reset an event and read it by RDPMC, again and again, while the
  * multiplexing timer takes it on and off the PMU. Stops at the first wrong reading.
  */
 #include <err.h>
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "rdpmc.h"
+#include "open-event.h"
 
 /* There are only a few branches between the reset and the reading. */
 #define TOO_MANY	1000
@@ -22,16 +20,12 @@
 static int open_exclusive_branches(void)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
 		.exclusive = 1,
 		.exclude_kernel = 1,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 
-	if (fd < 0)
-		err(1, "cannot open the event");
-	return fd;
+	return open_event(attr, -1);
 }
 
 /* Stock's offset is 2^48 too low after every reset, which is another defect. */
@@ -47,10 +41,11 @@ int main(int argc, char **argv)
 {
 	int fd = open_exclusive_branches(), wrong = 0, readings = 0;
 	void *page = mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, 0);
-	time_t end = time(NULL) + (argc > 1 ? atoi(argv[1]) : 1);
 
+	if (argc != 2)
+		errx(2, "usage: rdpmc-while-rotating READINGS");
 	open_exclusive_branches();
-	while (!wrong && time(NULL) <= end) {
+	for (int left = atoi(argv[1]); left && !wrong; left--) {
 		ioctl(fd, PERF_EVENT_IOC_RESET, 0);
 		wrong += count_within_width(page) > TOO_MANY;
 		readings++;

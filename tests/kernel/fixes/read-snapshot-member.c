@@ -4,17 +4,16 @@
  * PEBS counters snapshotting. A context switch hides the defect, so other tasks are kept off.
  */
 #include <err.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "open-event.h"
 
 static int open_branches(int leader)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = PERF_TYPE_RAW,
 		.config = 0xc4,
 		.exclude_kernel = 1,
@@ -25,7 +24,7 @@ static int open_branches(int leader)
 		attr.sample_type = PERF_SAMPLE_READ;
 		attr.precise_ip = 1;
 	}
-	return syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
+	return open_event(attr, leader);
 }
 
 int main(void)
@@ -34,8 +33,8 @@ int main(void)
 	int leader = open_branches(-1), left = 100000;
 	uint64_t before, after;
 
-	if (leader < 0 || open_branches(leader) < 0 ||
-	    sched_setscheduler(0, SCHED_FIFO, &real_time) ||
+	open_branches(leader);
+	if (sched_setscheduler(0, SCHED_FIFO, &real_time) ||
 	    read(leader, &before, sizeof(before)) < 0)
 		err(1, "cannot set the group up");
 	asm volatile("1: dec %0; jnz 1b" : "+r"(left));

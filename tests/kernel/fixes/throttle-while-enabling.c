@@ -7,13 +7,13 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "open-event.h"
 
 #define INSTRUCTIONS	0xc0
 #define PERIODS		300
@@ -25,7 +25,6 @@
 static int open_member(uint64_t code, uint64_t period, int leader)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = PERF_TYPE_RAW,
 		.config = code,
 		/* Our `pair`, so that the leader is enabled before a sibling that is one. */
@@ -33,11 +32,8 @@ static int open_member(uint64_t code, uint64_t period, int leader)
 		.sample_period = period,
 		.disabled = leader < 0,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
 
-	if (fd < 0)
-		err(1, "cannot open r%lx", code);
-	return fd;
+	return open_event(attr, leader);
 }
 
 static int any_counter_runs(int msrs)

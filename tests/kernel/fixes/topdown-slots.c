@@ -30,7 +30,7 @@ static int try_metric(uint64_t code, int slots)
 
 	attr.type = PERF_TYPE_RAW;
 	attr.disabled = 0;
-	return syscall(SYS_perf_event_open, &attr, 0, -1, slots, 0);
+	return try_event(attr, 0, -1, slots);
 }
 
 static void add_metric(uint64_t code, int slots)
@@ -86,7 +86,7 @@ static void displaced(int slots)
 
 	add_metric(RETIRING, slots);
 	attr.pinned = 1;
-	other = open_event(attr);
+	other = open_event(attr, -1);
 	prctl(PR_TASK_PERF_EVENTS_ENABLE);
 	close(other);
 	usleep(1000);
@@ -113,7 +113,7 @@ static void run_case(void)
 
 		if (strcmp(cases[i].name, wanted) || strcmp(cases[i].pmu, core->pmu))
 			continue;
-		slots = open_event(user_event(SLOTS));
+		slots = open_event(user_event(SLOTS), -1);
 		cases[i].first_half(slots);
 		half_the_work();
 		if (read(slots, &count, sizeof(count)) != sizeof(count))

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # For tests that run our perf and the stock one on the machines of machines.sh.
-. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
-. "$root/tests/syntax/machines.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../../lib/test.sh"
+. "$root/tests/perf/syntax/machines.sh"
 
-perf=$build/perf-obj/perf
-stock_perf=$build/stock/perf-obj/perf
+declare -A perfs=([stock]=$build/stock/perf-obj/perf [patched]=$build/perf-obj/perf)
+perf=${perfs[patched]}
 make_machines "$work/machines"
 
 # repeat N TEXT: joined by commas
 repeat() {
-	yes "$2" | head -n "$1" | paste -sd,
+	awk -v n="$1" -v text="$2" 'BEGIN { while (n--) print text }' | paste -sd,
 }

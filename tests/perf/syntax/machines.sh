@@ -42,7 +42,7 @@ make_machines() {
 	put "$mocks/zen2/$pmus/cpu" "${amd[@]}" format/pair=config1:0
 	put "$mocks/bulldozer/$pmus/cpu" "${amd[@]}"
 	put "$mocks/bulldozer/$pmus/amd_nb" type=9 cpumask=0 'format/event=config:0-7,32-35' format/umask=config:8-15
-	gcc -O2 -Wall -D_GNU_SOURCE -shared -fPIC -o "$mocks/kernel.so" "$root/tests/syntax/mock-kernel.c"
+	gcc -O2 -Wall -D_GNU_SOURCE -shared -fPIC -o "$mocks/kernel.so" "$root/tests/perf/syntax/mock-kernel.c"
 }
 
 # on MACHINE COMMAND...

@@ -12,7 +12,7 @@ p_core=$(grep -s -o -E '^[0-9]+' ${pmus}/cpu_core/cpus) &&
   perf stat -a -e cs true > /dev/null 2>&1 || exit 2
 
 count() {
-  run timeout "${PERF_TEST_TIMEOUT:-10}" perf stat -x, -o /dev/stdout --append "$@"
+  run timeout 10 perf stat -x, -o /dev/stdout --append "$@"
 }
 
 counted() {

@@ -47,11 +47,13 @@ whole_ratio() {
 }
 
 malformed_ratio() {
-  ! record -e '{cpu_atom/cycles/,cpu_atom/instructions,period=200000,ratio-to-prev=1:2/}' true
+  ! record -e '{cpu_atom/cycles/,cpu_atom/instructions,period=200000,ratio-to-prev=1:2/}' true &&
+    says 'expected a positive number'
 }
 
 broken_rule_stops() {
-  ! record -e '{cpu_atom/instructions/,cpu_atom/cycles,ratio-to-prev=0.5/}' true
+  ! record -e '{cpu_atom/instructions/,cpu_atom/cycles,ratio-to-prev=0.5/}' true &&
+    says 'period term or count .* must be set'
 }
 
 weak_group_stops() {

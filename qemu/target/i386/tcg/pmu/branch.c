@@ -18,8 +18,13 @@ static void train(int8_t *state, bool yes)
     *state += (yes & (*state < 1)) - (!yes & (*state > -2));
 }
 
-static bool hold_tournament(X86PMUPredictor *p, unsigned address, bool taken)
+/*
+ * Both tables learn from every branch.  One that learnt only from surprises
+ * would come to expect them, and cost a second miss after each.
+ */
+static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
 {
+    unsigned address = from % PREDICTOR_ENTRIES;
     unsigned path = (address ^ p->history) % PREDICTOR_ENTRIES;
     bool address_right = (p->by_address[address] >= 0) == taken;
     bool history_right = (p->by_history[path] >= 0) == taken;
@@ -30,17 +35,6 @@ static bool hold_tournament(X86PMUPredictor *p, unsigned address, bool taken)
     }
     train(&p->by_address[address], taken);
     train(&p->by_history[path], taken);
-    return right;
-}
-
-/* A branch that its address alone predicts firmly takes no history entry. */
-static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
-{
-    unsigned address = from % PREDICTOR_ENTRIES;
-    bool right = (p->by_address[address] == (taken ? 1 : -2) &&
-                  p->trust_history[address] <= 0) ||
-                 hold_tournament(p, address, taken);
-
     p->history = p->history << 1 | taken;
     return right;
 }

@@ -8,10 +8,15 @@ trap 'rm -rf "${tmpdir}"' EXIT
 data="${tmpdir}/perf.data"
 out="${tmpdir}/out"
 
+failed_with() {
+  echo "exit status $1" >> "${tmpdir}/command"
+  return "$1"
+}
+
 # Run a command, and keep what it prints for says().
 run() {
   echo "\$ $*" > "${tmpdir}/command"
-  "$@" > "${out}" 2>&1
+  "$@" > "${out}" 2>&1 || failed_with $?
 }
 
 says() {
@@ -28,11 +33,11 @@ suggested_events() {
   sed -n -E "s/.* -e '?([^' ]+)'?\$/\1/p" "${out}" | tail -n 1
 }
 
-# Run the cases that the arguments name, or those in $PERF_TEST_CASES. Returns the test's status.
+# Run the cases that the arguments name. Returns the test's status.
 run_cases() {
   local name status=2
 
-  for name in ${PERF_TEST_CASES:-"$@"}
+  for name in "$@"
   do
     "${name}"
     case $? in

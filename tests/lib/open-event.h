@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf_event_open() for the test programs. */
+#ifndef OPEN_EVENT_H
+#define OPEN_EVENT_H
+
+#include <err.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Returns -1 and sets errno if the kernel refuses the event. */
+static inline int try_event(struct perf_event_attr attr, pid_t pid, int cpu, int leader)
+{
+	attr.size = sizeof(attr);
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, leader, 0);
+}
+
+/* A refusal ends the program. */
+static inline int open_event_on(struct perf_event_attr attr, pid_t pid, int cpu, int leader)
+{
+	int fd = try_event(attr, pid, cpu, leader);
+
+	if (fd < 0)
+		err(1, "cannot open event %#llx of type %u", attr.config, attr.type);
+	return fd;
+}
+
+/* An event of the calling thread, on any CPU. @leader is -1 for a new group. */
+static inline int open_event(struct perf_event_attr attr, int leader)
+{
+	return open_event_on(attr, 0, -1, leader);
+}
+
+#endif

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# perf-vm's command line.
+
+usage() {
+	cat <<-EOF
+	usage: perf-vm [OPTION...] [-- COMMAND ARG...]
+
+	Runs COMMAND, or a shell, in a guest with an emulated PMU. The guest sees this
+	machine's files read-only, but for the current folder, /tmp and /dev/shm.
+
+	  --cpu NAME           ${cpu_names[*]} (default: $cpu)
+	  --kernel stock|PATH  the unpatched kernel, or your own bzImage
+	  --perf stock|PATH    unpatched perf, or your own
+	  --smp N              vCPUs (default: $smp)
+	  --threads N          threads per core (default: $threads)
+	  --nodes N            nodes (default: $nodes)
+	  --memory MIB         guest memory (default: $memory)
+	  --cpu-option K=V     a QEMU CPU property; may be repeated
+	  --append ARGS        more kernel arguments; may be repeated
+	  --timeout SECONDS    give up after this long, with status 124
+	  --log FILE           keep the kernel's log
+	  --notices FILE       write unmodelled events, violations and warnings there
+	  --strict             fail on a violation or a kernel warning
+	EOF
+}
+
+cpu=pantherlake kernel=patched perf=patched smp=2 threads=1 nodes=1 memory=1024
+cpu_options='' append='' timeout=0 log='' notices='' strict=''
+
+# writable OPTION FILE: fail now, and not after the run
+writable() {
+	{ : >"$2"; } 2>/dev/null || die "$1: cannot write '$2'"
+}
+
+# read_options ARG...: set the variables above, and $command
+read_options() {
+	while [ $# -gt 0 ]; do
+		case $1 in
+		--) shift; break ;;
+		-h | --help) usage; exit ;;
+		--strict) strict=1; shift; continue ;;
+		--*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
+		-*) ;;
+		*) break ;;
+		esac
+		case $1 in
+		--cpu) cpu=${2-} ;;
+		--kernel) kernel=${2-} ;;
+		--perf) perf=${2-} ;;
+		--smp) smp=$(whole_number "$1" "${2-}" 1 16) ;;
+		--threads) threads=$(whole_number "$1" "${2-}" 1 2) ;;
+		--nodes) nodes=$(whole_number "$1" "${2-}" 1 2) ;;
+		--memory) memory=$(whole_number "$1" "${2-}" 128 1048576) ;;
+		--timeout) timeout=$(whole_number "$1" "${2-}" 0 999999999) ;;
+		--cpu-option) cpu_options+=,${2-} ;;
+		--append) append+=" ${2-}" ;;
+		--log) log=${2-} ;;
+		--notices) notices=${2-} ;;
+		*) die "unknown option '$1'" "See perf-vm --help. A command's own options go after '--'." ;;
+		esac
+		[ $# -ge 2 ] || die "$1 needs a value"
+		shift 2
+	done
+	command=("$@")
+
+	cpu=$(cpu_name "$cpu")
+	((smp % (threads * nodes) == 0)) ||
+		die "--smp $smp is no multiple of --threads $threads times --nodes $nodes"
+	[ -z "$log" ] || writable --log "$log"
+	[ -z "$notices" ] || writable --notices "$notices"
+}
