@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sched-cost EVENT...: what the kernel spends on these raw events, in a guest with one CPU.
+ * sched-cost EVENT...: what the kernel spends on these raw events, on CPU 0 of a guest.
  * Prints its instructions and its PMU MSR writes per context switch, with the first
- * FEW events open, and then per multiplex rotation, with all of them.
+ * FEW events open, and then per multiplex rotation, with all of them. An EVENT that ends
+ * in "p" is precise.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -39,15 +40,20 @@ static int fds[MAX_EVENTS], nr_events;
 static int meter_fd;
 static off_t meter_offset;
 
-static int open_config(uint32_t type, uint64_t config, pid_t pid, int cpu, bool disabled)
+static int open_measured(const char *text, bool disabled)
 {
+	char *rest;
 	struct perf_event_attr attr = {
-		.type		= type,
-		.config		= config,
+		.type		= PERF_TYPE_RAW,
+		.config		= strtoull(text, &rest, 16),
 		.disabled	= disabled,
 	};
 
-	return open_event_on(attr, pid, cpu, -1);
+	if (*rest == 'p') {
+		attr.precise_ip = 1;
+		attr.sample_period = INT32_MAX;
+	}
+	return open_event(attr, -1);
 }
 
 static void meter_instructions(void)
@@ -59,13 +65,13 @@ static void meter_instructions(void)
 static void meter_msr_writes(void)
 {
 	FILE *file = fopen("/sys/kernel/tracing/events/msr/write_msr/id", "r");
-	int id;
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT };
 
-	if (!file || fscanf(file, "%d", &id) != 1)
+	if (!file || fscanf(file, "%llu", &attr.config) != 1)
 		err(1, "the msr:write_msr tracepoint");
 	fclose(file);
 
-	meter_fd = open_config(PERF_TYPE_TRACEPOINT, id, -1, 0, false);
+	meter_fd = open_event_on(attr, -1, 0, -1);
 	meter_offset = 0;
 	if (ioctl(meter_fd, PERF_EVENT_IOC_SET_FILTER, PMU_MSRS))
 		err(1, "the filter");
@@ -237,12 +243,10 @@ int main(int argc, char **argv)
 		err(1, "SCHED_FIFO");
 
 	for (; nr_events < argc - 1; nr_events++) {
-		uint64_t config = strtoull(argv[nr_events + 1], NULL, 16);
-
 		if (nr_events == FEW)
 			measure(per_switch);
 		/* A rotation before the last is open would change their order in the list. */
-		fds[nr_events] = open_config(PERF_TYPE_RAW, config, 0, -1, nr_events >= FEW);
+		fds[nr_events] = open_measured(argv[nr_events + 1], nr_events >= FEW);
 	}
 
 	for (int i = 0; i < nr_events; i++) {

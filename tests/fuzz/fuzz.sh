@@ -13,6 +13,8 @@ fuzz_guest() {
 	bulldozer:1) fuzz_guest+=(--nodes 2) ;;
 	pantherlake:0) fuzz_guest+=(--cpu-option x-pmu-arch-pebs=on) ;;
 	esac
+	# As in a guest that is given fewer counters than its CPU model has.
+	[[ $cpu != *bridge && $cpu != pantherlake ]] || ((seed % 4 < 2)) || fuzz_guest+=(--cpu-option "pmu-counters=$((2 + seed / 4 % 3))")
 	((seed % 3)) || fuzz_guest+=(--cpu-option pmu-skid=40)
 	# At once they get in each other's way, which is worth the doubled time now and then.
 	((seed % 5 != 2)) || at_once=2

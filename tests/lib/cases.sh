@@ -48,13 +48,17 @@ outcome() {
 }
 
 # contrast_cases READER FILE: judge SIDE/FILE by the lines "NAME SYMPTOM" on standard input. Each is two checks:
-# the case passes on ours, and on stock it fails with that symptom, or passes if the line names none.
+# the case passes on ours, and on stock it fails with that symptom, or passes if the line names none. A symptom
+# that begins with ? is one that timing decides: stock shows that, or passes.
 # Two last checks find any failure that is not listed.
 contrast_cases() {
 	local name symptom listed=()
 
 	while read -r name symptom; do
-		if [ "$symptom" ]; then
+		if [[ $symptom == \?* ]]; then
+			matches "stock: ${name//_/ }" "^passes\$|^fails: .*${symptom#\?}" "$(outcome "$1" "stock/$2" "$name")"
+			side=patched control_passes "$1" "patched/$2" "$name"
+		elif [ "$symptom" ]; then
 			contrast "${name//_/ }" "^fails: .*$symptom" '^passes$' outcome "$1" "$2" "$name"
 		else
 			each_side control_passes "$1" "$2" "$name"

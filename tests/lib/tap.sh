@@ -17,7 +17,9 @@ cd "$work" || exit
 # Only checks reach prove, whatever else a test prints or redirects.
 exec {tap}>&1 {diagnostics}>&2 >>"$scratch/output" 2>&1
 
+# plan N: prove would take a plan of none for a test that is skipped
 plan() {
+	[[ $1 == [1-9]* ]] || die "a plan needs a number of checks, not '$1'"
 	echo "1..$1" >&"$tap"
 }
 

@@ -31,11 +31,15 @@ NB_EVENT(l3_misses,			0x4e1, 0xf7);
 
 NB_EVENT(l3_evictions,			0x4e3, 0x0f);
 
-static struct attribute *memory_events[] = {
+static struct attribute *dram_access_events[] = {
 	&nb_dram_accesses.attr.attr,
 	&nb_dram_page_hits.attr.attr,
 	&nb_dram_page_misses.attr.attr,
 	&nb_dram_page_conflicts.attr.attr,
+	NULL,
+};
+
+static struct attribute *memory_events[] = {
 	&nb_dram_writes.attr.attr,
 	&nb_dram_reads.attr.attr,
 	&nb_cpu_to_dram_requests.attr.attr,
@@ -56,10 +60,26 @@ static umode_t memory_event_is_visible(struct kobject *kobj, struct attribute *a
 	return boot_cpu_data.x86 == 0x15 ? attr->mode : 0;
 }
 
+/* AMD's event lists have event 0x0E0 for models 00h-1Fh, and for no later one. */
+static umode_t dram_access_event_is_visible(struct kobject *kobj, struct attribute *attr, int i)
+{
+	return boot_cpu_data.x86_model <= 0x1f ? memory_event_is_visible(kobj, attr, i) : 0;
+}
+
+/* Only models 00h-0Fh have the cache and its events. */
 static umode_t l3_event_is_visible(struct kobject *kobj, struct attribute *attr, int i)
 {
-	return cpuid_amd_hygon_has_l3_cache() ? memory_event_is_visible(kobj, attr, i) : 0;
+	if (boot_cpu_data.x86_model > 0x0f || !cpuid_amd_hygon_has_l3_cache())
+		return 0;
+
+	return memory_event_is_visible(kobj, attr, i);
 }
+
+static const struct attribute_group dram_access_event_group = {
+	.name		= "events",
+	.attrs		= dram_access_events,
+	.is_visible	= dram_access_event_is_visible,
+};
 
 static const struct attribute_group memory_event_group = {
 	.name		= "events",
@@ -74,6 +94,7 @@ static const struct attribute_group l3_event_group = {
 };
 
 const struct attribute_group *amd_f15h_nb_attr_update[] = {
+	&dram_access_event_group,
 	&memory_event_group,
 	&l3_event_group,
 	NULL,

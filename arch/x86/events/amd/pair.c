@@ -17,7 +17,6 @@
 /* Every bit of the event code is set. Merge takes no other field. */
 #define MERGE_CONTROL		(AMD64_EVENTSEL_EVENT | ARCH_PERFMON_EVENTSEL_ENABLE)
 
-#define PAIR_TERM_BIT		0
 #define ANY_LATER_FAMILY	UINT_MAX
 
 /*
@@ -67,7 +66,7 @@ int amd_pair_hw_config(struct perf_event *event, unsigned int code, unsigned int
 		return -ENOENT;
 	}
 
-	if (needs_pair(code, family) || (event->attr.config1 & BIT_ULL(PAIR_TERM_BIT)))
+	if (needs_pair(code, family) || (event->attr.config1 & BIT_ULL(AMD64_CONFIG1_PAIR_BIT)))
 		event->hw.flags |= PERF_X86_EVENT_PAIR;
 
 	return 0;
@@ -90,7 +89,7 @@ void amd_pair_disable(int idx)
 	wrmsrq(x86_pmu_config_addr(idx + 1), 0);
 }
 
-PMU_FORMAT_ATTR(pair, "config1:" __stringify(PAIR_TERM_BIT));
+PMU_FORMAT_ATTR(pair, "config1:" __stringify(AMD64_CONFIG1_PAIR_BIT));
 
 static struct attribute *pair_format_attrs[] = {
 	&format_attr_pair.attr,
@@ -111,8 +110,6 @@ const struct attribute_group amd_pair_format_group = {
 void __init amd_pair_init(void)
 {
 	amd_pair_constraint.idxmsk64 = amd_pair_starts(x86_pmu.cntr_mask64);
-	amd_pair_constraint.weight = hweight64(amd_pair_constraint.idxmsk64);
-	amd_pair_constraint.span = X86_SPAN_PAIR;
 
 	x86_pmu.perf_ctr_pair_en = MERGE_CONTROL;
 	x86_pmu.flags |= PMU_FL_PAIR;

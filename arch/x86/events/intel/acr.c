@@ -101,33 +101,27 @@ int intel_acr_hw_config(struct perf_event *event)
 	return intel_acr_check_period(event, event->attr.sample_period);
 }
 
-/*
- * A group comes onto the PMU in one transaction, so all of its enabled members
- * are collected before the first constraint is asked for. A fake @cpuc starts
- * out zeroed, and does not count its events.
- */
-static bool is_acr_cause(struct cpu_hw_events *cpuc, struct perf_event *event)
+/* A group comes onto the PMU in one transaction, so its enabled members are all here. */
+VISIBLE_IF_KUNIT void __intel_acr_narrow_counters(struct cpu_hw_events *cpuc, int n,
+						  u64 reloadable, u64 causes)
 {
-	int n = cpuc->is_fake ? X86_PMC_IDX_MAX : cpuc->n_events;
+	for (int i = 0; i < n; i++) {
+		if (!is_acr_reloaded(cpuc->event_list[i]))
+			continue;
 
-	for (int i = 0; i < n && cpuc->event_list[i]; i++) {
-		if (acr_reloads_on(cpuc->event_list[i], event))
-			return true;
+		cpuc->sched[i].counters &= reloadable;
+		for (int j = 0; j < n; j++) {
+			if (acr_reloads_on(cpuc->event_list[i], cpuc->event_list[j]))
+				cpuc->sched[j].counters &= causes;
+		}
 	}
-	return is_acr_self_reloaded(event);
 }
 
-u64 __intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event,
-			 u64 reloadable, u64 causes)
+static void intel_acr_narrow_counters(struct cpu_hw_events *cpuc, int n)
 {
-	u64 counters = ~0ULL;
-
-	if (is_acr_reloaded(event))
-		counters &= reloadable;
-	if (is_acr_cause(cpuc, event))
-		counters &= causes;
-
-	return counters;
+	if (unlikely(cpuc->n_acr_reloaded || cpuc->is_fake))
+		__intel_acr_narrow_counters(cpuc, n, hybrid(cpuc->pmu, acr_cntr_mask64),
+					    hybrid(cpuc->pmu, acr_cause_mask64));
 }
 
 /* @event's mask in terms of counters. A member that is closed or disabled has none. */
@@ -154,7 +148,6 @@ static void write_cfg_b(struct cpu_hw_events *cpuc, int idx, u64 value)
 {
 	wrmsrq(counter_msr(idx, MSR_IA32_PMC_V6_GP0_CFG_B, MSR_IA32_PMC_V6_FX0_CFG_B), value);
 	cpuc->acr_cfg_b[idx] = value;
-	__assign_bit(idx, cpuc->acr_armed, value);
 }
 
 static void write_cfg_c(struct cpu_hw_events *cpuc, int idx, u64 value)
@@ -172,33 +165,52 @@ void intel_acr_set_reload(struct perf_event *event, int idx)
 		write_cfg_c(cpuc, idx, (value & GENMASK_ULL(63, 32)) | acr_reload_value(event));
 }
 
+static void set_causes(struct cpu_hw_events *cpuc, int idx, u64 causes)
+{
+	if (cpuc->acr_cfg_b[idx] != causes)
+		write_cfg_b(cpuc, idx, causes);
+}
+
 /*
- * Called with the PMU disabled, whenever events have been placed. Deleting an
- * event needs nothing: its counter cannot overflow, and whether it is reloaded
- * does not matter, until it is given to another event, which leads here.
+ * Called with the PMU disabled, whenever events have been placed. A cause that
+ * is deleted needs nothing: its counter cannot overflow until it is given to
+ * another event, which leads here.
  */
 void intel_acr_program(struct cpu_hw_events *cpuc)
 {
-	if (likely(!cpuc->n_acr_reloaded && bitmap_empty(cpuc->acr_armed, X86_PMC_IDX_MAX)))
+	u64 not_reloaded;
+
+	if (likely(!cpuc->n_acr_reloaded))
 		return;
 
+	not_reloaded = hybrid(cpuc->pmu, acr_cntr_mask64);
 	for (int i = 0; i < cpuc->n_events; i++) {
 		struct perf_event *event = cpuc->event_list[i];
 		int idx = cpuc->assign[i];
-		u64 causes = 0;
 
 		if (is_acr_reloaded(event)) {
-			/*
-			 * Any other bit faults, and the P-cores' rule for
-			 * instructions:ppp overrides dynamic constraints.
-			 */
-			causes = intel_acr_causes(cpuc, event) &
-				 hybrid(event->pmu, acr_cause_mask64);
 			intel_acr_set_reload(event, idx);
+			set_causes(cpuc, idx, intel_acr_causes(cpuc, event));
+			not_reloaded &= ~BIT_ULL(idx);
 		}
-		if (cpuc->acr_cfg_b[idx] != causes)
-			write_cfg_b(cpuc, idx, causes);
 	}
+
+	/* A reloaded event may have moved away from one of these. */
+	for (; not_reloaded; not_reloaded &= not_reloaded - 1)
+		set_causes(cpuc, __ffs64(not_reloaded), 0);
+}
+
+/* For a reloaded event. The counter's next user may be a guest that knows nothing of ACR. */
+void intel_acr_del(struct perf_event *event)
+{
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	int idx = event->hw.idx;
+
+	cpuc->n_acr_reloaded--;
+
+	/* If its group was refused, the event's last counter may be another's by now. */
+	if (idx >= 0 && !cpuc->events[idx])
+		set_causes(cpuc, idx, 0);
 }
 
 /*
@@ -270,5 +282,6 @@ static struct syscore intel_acr_syscore = {
 
 void __init intel_acr_init(void)
 {
+	x86_pmu.narrow_counters = intel_acr_narrow_counters;
 	register_syscore(&intel_acr_syscore);
 }

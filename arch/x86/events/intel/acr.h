@@ -39,26 +39,15 @@ void intel_acr_restore(struct cpu_hw_events *cpuc);
 int intel_acr_hw_config(struct perf_event *event);
 int intel_acr_check_period(struct perf_event *event, u64 period);
 
-u64 __intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event,
-			 u64 reloadable, u64 causes);
-
-/* The counters that ACR leaves to @event, among the events that @cpuc has collected. */
-static inline u64 intel_acr_counters(struct cpu_hw_events *cpuc, struct perf_event *event)
-{
-	if (likely(!cpuc->n_acr_reloaded && !cpuc->is_fake))
-		return ~0ULL;
-
-	return __intel_acr_counters(cpuc, event, hybrid(event->pmu, acr_cntr_mask64),
-				    hybrid(event->pmu, acr_cause_mask64));
-}
-
 void intel_acr_program(struct cpu_hw_events *cpuc);
+void intel_acr_del(struct perf_event *event);
 void intel_acr_set_reload(struct perf_event *event, int idx);
 
 void intel_acr_account(struct perf_event *event, u64 prev_raw, u64 new_raw);
 u64 intel_acr_update(struct perf_event *event);
 
 #if IS_ENABLED(CONFIG_KUNIT)
+void __intel_acr_narrow_counters(struct cpu_hw_events *cpuc, int n, u64 reloadable, u64 causes);
 u64 intel_acr_causes(struct cpu_hw_events *cpuc, struct perf_event *event);
 u64 intel_acr_least_events(s64 prev, s64 new, s64 reload);
 #endif

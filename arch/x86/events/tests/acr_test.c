@@ -106,8 +106,16 @@ static struct cpu_hw_events *collect(struct kunit *test, struct perf_event *even
 static u64 counters(struct kunit *test, struct perf_event *event)
 {
 	struct acr_fixture *fixture = test->priv;
+	struct cpu_hw_events *cpuc = &fixture->cpuc;
+	int i;
 
-	return __intel_acr_counters(&fixture->cpuc, event, RELOADABLE, CAUSES);
+	for (i = 0; i < cpuc->n_events; i++)
+		cpuc->sched[i].counters = ANY;
+	__intel_acr_narrow_counters(cpuc, cpuc->n_events, RELOADABLE, CAUSES);
+
+	for (i = 0; cpuc->event_list[i] != event; i++)
+		;
+	return cpuc->sched[i].counters;
 }
 
 static void only_hardware_events_are_numbered(struct kunit *test)
@@ -204,27 +212,23 @@ static void each_role_has_its_counters(struct kunit *test)
 	struct perf_event *other_leader = open_hardware(test, NULL, 0);
 	struct perf_event *other_one = open_hardware(test, other_leader, 0);
 	struct perf_event *all[] = { cause, reloaded, both, neither, other_leader, other_one };
-	struct cpu_hw_events *cpuc;
 
 	for (int i = 0; i < ARRAY_SIZE(all); i++)
-		cpuc = collect(test, all[i], i);
+		collect(test, all[i], i);
 
-	/* Once as when scheduling, and once as when validating. */
-	for (int pass = 0; pass < 2; pass++) {
-		KUNIT_EXPECT_EQ(test, counters(test, reloaded), RELOADABLE);
-		KUNIT_EXPECT_EQ(test, counters(test, cause), CAUSES);
-		KUNIT_EXPECT_EQ(test, counters(test, both), RELOADABLE & CAUSES);
-		KUNIT_EXPECT_EQ(test, counters(test, neither), ANY);
-		KUNIT_EXPECT_EQ(test, counters(test, other_one), ANY);
-		cpuc->is_fake = 1;
-		cpuc->n_events = 0;
-	}
+	KUNIT_EXPECT_EQ(test, counters(test, reloaded), RELOADABLE);
+	KUNIT_EXPECT_EQ(test, counters(test, cause), CAUSES);
+	KUNIT_EXPECT_EQ(test, counters(test, both), RELOADABLE & CAUSES);
+	KUNIT_EXPECT_EQ(test, counters(test, neither), ANY);
+	KUNIT_EXPECT_EQ(test, counters(test, other_one), ANY);
 }
 
 static void a_lone_event_can_be_its_own_cause(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, counters(test, open_hardware(test, NULL, BIT(0))),
-			RELOADABLE & CAUSES);
+	struct perf_event *event = open_hardware(test, NULL, BIT(0));
+
+	collect(test, event, 0);
+	KUNIT_EXPECT_EQ(test, counters(test, event), RELOADABLE & CAUSES);
 }
 
 static void masks_follow_members_to_their_counters(struct kunit *test)

@@ -69,12 +69,13 @@ static void pair_starts_test(struct kunit *test)
 /* Every sequence of up to seven events fits if and only if it takes six counters at most. */
 static void every_mix_test(struct kunit *test)
 {
-	struct event_constraint single = { .idxmsk64 = ZEN_COUNTERS };
-	struct event_constraint pair = {
-		.idxmsk64	= amd_pair_starts(ZEN_COUNTERS),
-		.span		= X86_SPAN_PAIR,
+	const struct x86_sched_event single = { .counters = ZEN_COUNTERS, .last = -1 };
+	const struct x86_sched_event pair = {
+		.counters	= amd_pair_starts(ZEN_COUNTERS),
+		.last		= -1,
+		.pair		= true,
 	};
-	struct event_constraint *mix[7];
+	struct x86_sched_event mix[7];
 	int assign[ARRAY_SIZE(mix)];
 
 	for (int n = 1; n <= ARRAY_SIZE(mix); n++) {
@@ -84,15 +85,15 @@ static void every_mix_test(struct kunit *test)
 			bool fits;
 
 			for (int i = 0; i < n; i++)
-				mix[i] = pairs & BIT(i) ? &pair : &single;
+				mix[i] = pairs & BIT(i) ? pair : single;
 
-			fits = !perf_assign_events(mix, n, X86_SCHED_NO_LIMIT, assign);
+			fits = !x86_sched_assign(mix, n, X86_SCHED_NO_LIMIT, false, assign);
 			KUNIT_ASSERT_EQ_MSG(test, fits, needed <= 6, "pairs %#x of %d", pairs, n);
 			if (!fits)
 				continue;
 
 			for (int i = 0; i < n; i++)
-				used |= (mix[i] == &pair ? 3 : 1) << assign[i];
+				used |= (mix[i].pair ? 3 : 1) << assign[i];
 			KUNIT_EXPECT_EQ(test, hweight32(used & ZEN_COUNTERS), needed);
 		}
 	}

@@ -29,7 +29,6 @@ static int mock_nb_init(struct kunit *test)
 	nb->pmu.rdpmc_base = RDPMC_BASE_NB;
 	nb->pmu.pmu.stop = mock_stop;
 	nb->ctx.events = nb->owners;
-	raw_spin_lock_init(&nb->ctx.lock);
 
 	for (int i = 0; i < ARRAY_SIZE(nb->events); i++) {
 		nb->events[i].pmu = &nb->pmu.pmu;

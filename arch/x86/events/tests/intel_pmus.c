@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Included by intel/core.c, to show the tests its static constraint tables. */
 
-#include "hooks.h"
+#include "tables.h"
 
 #define ECORE_ACR	0x3000000fcULL
 

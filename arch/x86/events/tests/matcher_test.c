@@ -1,28 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The matcher in sched.c, one set at a time. */
 
-#include "hooks.h"
 #include "oracle.h"
+#include "tables.h"
 
-#define ONE(mask)	{ .starts = (mask) }
-#define PAIR(mask)	{ .starts = (mask), .span = X86_SPAN_PAIR }
-#define ALL(mask)	{ .starts = (mask), .span = X86_SPAN_ALL }
+#define ONE(mask)	{ .counters = (mask), .last = -1 }
+#define PAIR(mask)	{ .counters = (mask), .last = -1, .pair = true }
 
 #define NO_LIMIT	X86_SCHED_NO_LIMIT
-#define UNTOUCHED	(-7)
 
 struct bench {
 	struct oracle		*oracle;
 	struct oracle_set	set;
-	struct oracle_set	subset;
-	struct event_constraint	constraint[X86_PMC_IDX_MAX];
-	struct event_constraint	*constraints[X86_PMC_IDX_MAX];
-	struct perf_event	*events[X86_PMC_IDX_MAX];
+	struct oracle_set	shuffled;
+	struct oracle_set	clashing;
 	int			assign[X86_PMC_IDX_MAX];
-	struct x86_sched_clash	clash;
+	u64			clash;
 
 	/* The different constraints that a PMU has. */
-	struct oracle_event	kinds[ORACLE_MAX_EVENTS];
+	struct x86_sched_event	kinds[ORACLE_MAX_EVENTS];
 	int			nr_kinds;
 	int			nr_sets;
 };
@@ -34,103 +30,50 @@ static int bench_init(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, b);
 	b->oracle = oracle_create(test);
 	b->set.limit = NO_LIMIT;
-	for (int i = 0; i < X86_PMC_IDX_MAX; i++) {
-		b->constraints[i] = &b->constraint[i];
-		b->events[i] = kunit_kzalloc(test, sizeof(*b->events[i]), GFP_KERNEL);
-		KUNIT_ASSERT_NOT_NULL(test, b->events[i]);
-		b->events[i]->hw.idx = -1;
-	}
 	test->priv = b;
 	return 0;
 }
 
-static void load(struct bench *b, const struct oracle_set *set)
+static void judge_clash(struct bench *b, const struct oracle_set *set)
 {
+	b->clashing.n = 0;
+	b->clashing.limit = set->limit;
 	for (int i = 0; i < set->n; i++) {
-		b->constraint[i].idxmsk64 = set->events[i].starts;
-		b->constraint[i].span = set->events[i].span;
-		b->assign[i] = UNTOUCHED;
-	}
-}
-
-static bool assign_and_judge(struct bench *b, const struct oracle_set *set)
-{
-	bool fits;
-
-	load(b, set);
-	fits = !perf_assign_events(b->constraints, set->n, set->limit, b->assign);
-	oracle_judge(b->oracle, set, fits, b->assign);
-	return fits;
-}
-
-static void judge_clash(struct bench *b)
-{
-	u64 counters = 0;
-
-	b->subset.n = 0;
-	b->subset.limit = b->set.limit;
-	for (int i = 0; i < b->set.n; i++) {
-		const struct oracle_event *event = &b->set.events[i];
-
-		if (b->assign[i] != UNTOUCHED)
-			oracle_reject(b->oracle, &b->set, "a refusal changed the assignment");
-		if (!(b->clash.events & BIT_ULL(i)))
-			continue;
-
-		b->subset.events[b->subset.n++] = *event;
-		counters |= event->starts;
-		if (event->span == X86_SPAN_PAIR)
-			counters |= event->starts << 1;
+		if (b->clash & BIT_ULL(i))
+			b->clashing.events[b->clashing.n++] = set->events[i];
 	}
 
-	if (oracle_fewest_moves(b->oracle, &b->subset) != ORACLE_NO_FIT)
-		oracle_reject(b->oracle, &b->set, "the events said to clash fit together");
-	if (b->clash.counters != counters)
-		oracle_reject(b->oracle, &b->set, "the clash names the wrong counters");
+	if (oracle_fits(b->oracle, &b->clashing))
+		oracle_reject(b->oracle, set, "the events said to clash fit together");
 }
 
-static bool solve_and_judge(struct bench *b)
+static bool assign_and_judge(struct bench *b, const struct oracle_set *set, bool repack)
 {
-	struct x86_sched_request req = {
-		.constraints	= b->constraints,
-		.events		= b->events,
-		.nr_events	= b->set.n,
-		.limit		= b->set.limit,
-	};
-	struct x86_sched_usage usage = {};
-	bool fits;
-
-	load(b, &b->set);
-	for (; req.nr_running < b->set.n && b->set.events[req.nr_running].running; req.nr_running++)
-		b->events[req.nr_running]->hw.idx = b->set.events[req.nr_running].home;
-
-	fits = x86_sched_solve(&req, b->assign, &usage, &b->clash);
-	oracle_judge(b->oracle, &b->set, fits, b->assign);
-	if (!fits)
-		judge_clash(b);
-	return fits;
+	b->clash = x86_sched_assign(set->events, set->n, set->limit, repack, b->assign);
+	oracle_judge(b->oracle, set, !b->clash, b->assign);
+	if (b->clash)
+		judge_clash(b, set);
+	return !b->clash;
 }
 
 /* Judge @b->set in a random order. */
 static bool judge_shuffled(struct bench *b)
 {
-	b->subset = b->set;
+	b->shuffled = b->set;
 	for (int i = b->set.n - 1; i > 0; i--) {
 		int j = oracle_random(b->oracle, i + 1);
 
-		swap(b->subset.events[i], b->subset.events[j]);
+		swap(b->shuffled.events[i], b->shuffled.events[j]);
 	}
 
-	return assign_and_judge(b, &b->subset);
+	return assign_and_judge(b, &b->shuffled, oracle_random(b->oracle, 2));
 }
 
 static const struct known_set {
 	const char		*name;
 	int			limit;
-	struct oracle_event	events[9];
-	/* Both 0 if the set fits. */
-	u64			clashing;
-	u64			contested;
+	struct x86_sched_event	events[9];
+	u64			clash;
 } known_sets[] = {
 	{ "Fam15h, backtracking", 6,
 	  { ONE(0x09), ONE(0x07), ONE(0x07), ONE(0x07), ONE(0x3f), ONE(0x3f) } },
@@ -147,22 +90,12 @@ static const struct known_set {
 	  { ONE(FIXED(0) | FIXED(1) | 0x1), ONE(FIXED(0) | 0x2), ONE(0x4) } },
 	{ "two pairs around two singles", 6,
 	  { ONE(0x3f), PAIR(0x15), ONE(0x3f), PAIR(0x15) } },
-	{ "all general counters, under a limit", 1,
-	  { ONE(FIXED(1) | 0xf), ALL(0x2), ONE(FIXED(0) | 0xf) } },
 	{ "three for two counters", NO_LIMIT,
-	  { ONE(0xf0), ONE(0x3), ONE(FIXED(0) | 0xff), ONE(0x1), ONE(0x3) }, 0x1a, 0x3 },
+	  { ONE(0xf0), ONE(0x3), ONE(FIXED(0) | 0xff), ONE(0x1), ONE(0x3) }, 0x1a },
 	{ "over the limit", 2,
-	  { ONE(0x3), ONE(FIXED(2)), ONE(0x3), ONE(0xc) }, 0xd, 0xf },
+	  { ONE(0x3), ONE(FIXED(2)), ONE(0x3), ONE(0xc) }, 0xd },
 	{ "three pairs and a single", NO_LIMIT,
-	  { PAIR(0x15), PAIR(0x15), ONE(0x3f), PAIR(0x15) }, 0xf, 0x3f },
-	{ "a pair does not reach into the fixed counters", NO_LIMIT,
-	  { PAIR(BIT_ULL(31)) }, 0x1, 0x3ULL << 31 },
-	{ "all general counters and one more", NO_LIMIT,
-	  { ALL(0x2), ONE(FIXED(1) | 0xf), ONE(0x8) }, 0x5, 0xa },
-	{ "all general counters, twice", NO_LIMIT,
-	  { ALL(0x2), ALL(0x4) }, 0x3, 0x6 },
-	{ "a clash that a wide event has no part in", NO_LIMIT,
-	  { ALL(0x2), ONE(FIXED(2)), ONE(FIXED(2)) }, 0x6, FIXED(2) },
+	  { PAIR(0x15), PAIR(0x15), ONE(0x3f), PAIR(0x15) }, 0xf },
 };
 
 KUNIT_ARRAY_PARAM_DESC(known_set, known_sets, name);
@@ -173,68 +106,84 @@ static void known_set_test(struct kunit *test)
 	struct bench *b = test->priv;
 
 	b->set.limit = known->limit;
-	for (; known->events[b->set.n].starts; b->set.n++)
+	for (; known->events[b->set.n].counters; b->set.n++)
 		b->set.events[b->set.n] = known->events[b->set.n];
 
-	KUNIT_EXPECT_EQ(test, solve_and_judge(b), !known->clashing);
-	KUNIT_EXPECT_EQ(test, b->clash.events, known->clashing);
-	KUNIT_EXPECT_EQ(test, b->clash.counters, known->contested);
-	KUNIT_EXPECT_EQ(test, perf_assign_events(b->constraints, b->set.n, known->limit, NULL),
-			known->clashing ? -EINVAL : 0);
+	assign_and_judge(b, &b->set, false);
+	KUNIT_EXPECT_EQ(test, b->clash, known->clash);
 
 	for (int i = 0; i < 50; i++)
 		judge_shuffled(b);
 }
 
+static int counter_for(u64 counters, int last)
+{
+	struct x86_sched_event event = { .counters = counters, .last = last };
+	int counter;
+
+	return x86_sched_assign(&event, 1, NO_LIMIT, false, &counter) ? -1 : counter;
+}
+
 static void order_of_preference_test(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, x86_sched_choose(FIXED(1) | 0xf, -1), INTEL_PMC_IDX_FIXED + 1);
-	KUNIT_EXPECT_EQ(test, x86_sched_choose(FIXED(1) | 0xf, 2), INTEL_PMC_IDX_FIXED + 1);
-	KUNIT_EXPECT_EQ(test, x86_sched_choose(0xe, 2), 2);
-	KUNIT_EXPECT_EQ(test, x86_sched_choose(0xe, 0), 1);
-	KUNIT_EXPECT_EQ(test, x86_sched_choose(0xe, -1), 1);
+	KUNIT_EXPECT_EQ(test, counter_for(FIXED(1) | 0xf, 2), 2);
+	KUNIT_EXPECT_EQ(test, counter_for(FIXED(1) | 0xf, -1), INTEL_PMC_IDX_FIXED + 1);
+	KUNIT_EXPECT_EQ(test, counter_for(0xe, 0), 1);
+	KUNIT_EXPECT_EQ(test, counter_for(0xe, -1), 1);
+	KUNIT_EXPECT_EQ(test, counter_for(0, -1), -1);
 }
 
-/* The last event pushes each of the 63 that are running to its second choice. */
+/* Cycles are on counter 0, and a precise event arrives that a guest has there. */
+static void repack_test(struct kunit *test)
+{
+	const struct x86_sched_event events[] = { { .counters = 0xff, .last = 0 }, ONE(0xf) };
+	struct bench *b = test->priv;
+
+	KUNIT_ASSERT_EQ(test, x86_sched_assign(events, 2, NO_LIMIT, false, b->assign), 0);
+	KUNIT_EXPECT_EQ(test, b->assign[0], 0);
+	KUNIT_EXPECT_EQ(test, b->assign[1], 1);
+
+	KUNIT_ASSERT_EQ(test, x86_sched_assign(events, 2, NO_LIMIT, true, b->assign), 0);
+	KUNIT_EXPECT_EQ(test, b->assign[0], 1);
+	KUNIT_EXPECT_EQ(test, b->assign[1], 0);
+}
+
+/* The last event pushes each of the 63 others to its second choice. */
 static void longest_chain_test(struct kunit *test)
 {
+	const int n = X86_PMC_IDX_MAX;
+	struct x86_sched_event *events = kunit_kcalloc(test, n, sizeof(*events), GFP_KERNEL);
 	struct bench *b = test->priv;
-	struct x86_sched_request req = {
-		.constraints	= b->constraints,
-		.events		= b->events,
-		.nr_events	= X86_PMC_IDX_MAX,
-		.nr_running	= X86_PMC_IDX_MAX - 1,
-		.limit		= NO_LIMIT,
-	};
-	struct x86_sched_usage usage = {};
 
-	for (int i = 0; i < req.nr_running; i++) {
-		b->constraint[i].idxmsk64 = 3ULL << i;
-		b->events[i]->hw.idx = i;
-	}
-	b->constraint[req.nr_running].idxmsk64 = 1;
+	KUNIT_ASSERT_NOT_NULL(test, events);
+	for (int i = 0; i < n - 1; i++)
+		events[i] = (struct x86_sched_event){ .counters = 3ULL << i, .last = i };
+	events[n - 1] = (struct x86_sched_event)ONE(1);
 
-	KUNIT_ASSERT_TRUE(test, x86_sched_solve(&req, b->assign, &usage, &b->clash));
-	for (int i = 0; i < req.nr_events; i++)
-		KUNIT_EXPECT_EQ(test, b->assign[i], (i + 1) % X86_PMC_IDX_MAX);
-	KUNIT_EXPECT_EQ(test, usage.occupied, U64_MAX);
+	KUNIT_ASSERT_EQ(test, x86_sched_assign(events, n, NO_LIMIT, false, b->assign), 0);
+	for (int i = 0; i < n; i++)
+		KUNIT_EXPECT_EQ(test, b->assign[i], (i + 1) % n);
 
-	b->constraint[req.nr_running - 1].idxmsk64 = BIT_ULL(req.nr_running - 1);
-	KUNIT_EXPECT_FALSE(test, x86_sched_solve(&req, b->assign, &usage, &b->clash));
-	KUNIT_EXPECT_EQ(test, b->clash.events, U64_MAX);
+	events[n - 2].counters = BIT_ULL(n - 2);
+	KUNIT_EXPECT_EQ(test, x86_sched_assign(events, n, NO_LIMIT, false, b->assign), U64_MAX);
 }
 
-static void add_kind(struct kunit *test, u64 starts, enum x86_span span)
+static void add_kind(struct kunit *test, struct x86_sched_event kind)
 {
 	struct bench *b = test->priv;
 
 	for (int i = 0; i < b->nr_kinds; i++) {
-		if (b->kinds[i].starts == starts && b->kinds[i].span == span)
+		if (b->kinds[i].counters == kind.counters && b->kinds[i].pair == kind.pair)
 			return;
 	}
 
 	KUNIT_ASSERT_LT(test, b->nr_kinds, ARRAY_SIZE(b->kinds));
-	b->kinds[b->nr_kinds++] = (struct oracle_event){ .starts = starts, .span = span };
+	b->kinds[b->nr_kinds++] = kind;
+}
+
+static void add_single(struct kunit *test, u64 counters)
+{
+	add_kind(test, (struct x86_sched_event)ONE(counters));
 }
 
 /*
@@ -249,7 +198,7 @@ static void judge_every_set(struct bench *b, int first)
 	for (int kind = first; kind < b->nr_kinds; kind++) {
 		b->set.events[b->set.n - 1] = b->kinds[kind];
 		b->nr_sets++;
-		if (judge_shuffled(b) && assign_and_judge(b, &b->set))
+		if (judge_shuffled(b) && assign_and_judge(b, &b->set, false))
 			judge_every_set(b, kind);
 	}
 	b->set.n--;
@@ -300,7 +249,7 @@ static void intel_tables_test(struct kunit *test)
 	int nr_general = hweight64(pmu->general);
 	struct event_constraint *c;
 
-	add_kind(test, pmu->general, X86_SPAN_ONE);
+	add_single(test, pmu->general);
 	for (int i = 0; i < ARRAY_SIZE(pmu->tables); i++) {
 		for_each_event_constraint(c, pmu->tables[i]) {
 			u64 starts = c->idxmsk64 & (pmu->general | ~X86_SCHED_GENERAL);
@@ -309,9 +258,9 @@ static void intel_tables_test(struct kunit *test)
 			if (c->cmask == FIXED_EVENT_FLAGS && !use_fixed_pseudo_encoding(c->code))
 				starts |= pmu->general;
 
-			add_kind(test, starts, c->span);
+			add_single(test, starts);
 			if (pmu->narrowed)
-				add_kind(test, starts & pmu->narrowed, c->span);
+				add_single(test, starts & pmu->narrowed);
 		}
 	}
 
@@ -327,44 +276,41 @@ static void intel_tables_test(struct kunit *test)
 
 static void amd_fam15h_table_test(struct kunit *test)
 {
-	struct bench *b = test->priv;
-	struct perf_event *event = b->events[0];
+	struct perf_event *event = kunit_kzalloc(test, sizeof(*event), GFP_KERNEL);
 
+	KUNIT_ASSERT_NOT_NULL(test, event);
 	for (u64 code = 0; code <= 0xfff; code++) {
 		struct event_constraint *c;
 
 		event->hw.config = (code & 0xff) | (code >> 8) << 32;
 		c = amd_get_event_constraints_f15h(NULL, 0, event);
-		add_kind(test, c->idxmsk64, c->span);
+		add_single(test, c->idxmsk64);
 	}
 
 	judge_all_sets(test, AMD64_NUM_COUNTERS_CORE);
 }
 
-/* Zen's constraints with and without BRS, and an event that runs alone, at every limit. */
-static void wide_events_test(struct kunit *test)
+/* Zen's constraints with and without BRS, at every limit. */
+static void pairs_test(struct kunit *test)
 {
-	add_kind(test, 0x3f, X86_SPAN_ONE);
-	add_kind(test, 0x01, X86_SPAN_ONE);
-	add_kind(test, FIXED(0) | 0x3f, X86_SPAN_ONE);
-	add_kind(test, 0x15, X86_SPAN_PAIR);
-	add_kind(test, 0x01, X86_SPAN_PAIR);
-	add_kind(test, 0x02, X86_SPAN_ALL);
+	add_single(test, 0x3f);
+	add_single(test, 0x01);
+	add_single(test, FIXED(0) | 0x3f);
+	add_kind(test, (struct x86_sched_event)PAIR(0x15));
+	add_kind(test, (struct x86_sched_event)PAIR(0x01));
 
 	for (int limit = 0; limit <= 6; limit++)
 		judge_all_sets(test, limit);
 }
 
-/* Any masks and any limit, with some events running, even where they may no longer be. */
-static void judge_random_sets(struct kunit *test, bool wide)
+/* Any masks and any limit, with events that were last on any counter. */
+static void judge_random_sets(struct kunit *test, bool pairs)
 {
 	struct bench *b = test->priv;
 	int placed = 0, rounds = 40000;
 
 	for (int round = 0; round < rounds; round++) {
 		int nr_general = 2 + oracle_random(b->oracle, 6);
-		bool running = true;
-		u64 homes = 0;
 
 		cond_resched();
 
@@ -373,22 +319,20 @@ static void judge_random_sets(struct kunit *test, bool wide)
 			       oracle_random(b->oracle, nr_general + 1);
 
 		for (int i = 0; i < b->set.n; i++) {
-			struct oracle_event *event = &b->set.events[i];
-			int home = oracle_random(b->oracle, nr_general + 3);
+			struct x86_sched_event *event = &b->set.events[i];
+			int last = oracle_random(b->oracle, nr_general + 3);
 
-			*event = oracle_random_event(b->oracle, nr_general, wide);
-			if (home >= nr_general)
-				home += INTEL_PMC_IDX_FIXED - nr_general;
-			b->events[i]->hw.idx = oracle_random(b->oracle, 2) ? home : -1;
+			*event = oracle_random_event(b->oracle, nr_general, pairs);
+			if (!oracle_random(b->oracle, 4))
+				continue;
 
-			running &= !(homes & BIT_ULL(home));
-			homes |= BIT_ULL(home);
-			event->running = running;
-			event->home = home;
-			if (running && oracle_random(b->oracle, 4))
-				event->starts |= BIT_ULL(home);
+			if (last >= nr_general)
+				last += INTEL_PMC_IDX_FIXED - nr_general;
+			event->last = last;
+			if (!event->pair && oracle_random(b->oracle, 4))
+				event->counters |= BIT_ULL(last);
 		}
-		placed += solve_and_judge(b);
+		placed += assign_and_judge(b, &b->set, oracle_random(b->oracle, 2));
 	}
 
 	/* Both answers have to be common for the sets to be worth anything. */
@@ -401,21 +345,60 @@ static void random_sets_test(struct kunit *test)
 	judge_random_sets(test, false);
 }
 
-static void random_wide_sets_test(struct kunit *test)
+static void random_sets_with_pairs_test(struct kunit *test)
 {
 	judge_random_sets(test, true);
+}
+
+/* Events come and go. One that has a vacant counter moves no other. */
+static void churn_test(struct kunit *test)
+{
+	struct bench *b = test->priv;
+	struct oracle_set *set = &b->set;
+
+	for (int step = 0; step < 20000; step++) {
+		u64 vacant;
+
+		cond_resched();
+
+		if (set->n && !oracle_random(b->oracle, 3)) {
+			int gone = oracle_random(b->oracle, set->n--);
+
+			set->events[gone] = set->events[set->n];
+			continue;
+		}
+
+		set->events[set->n] = oracle_random_event(b->oracle, 7, false);
+		vacant = set->events[set->n].counters;
+		for (int i = 0; i < set->n; i++)
+			vacant &= ~BIT_ULL(set->events[i].last);
+
+		set->n++;
+		if (!assign_and_judge(b, set, false)) {
+			set->n--;
+			continue;
+		}
+
+		for (int i = 0; i < set->n; i++) {
+			if (vacant && i < set->n - 1 && b->assign[i] != set->events[i].last)
+				oracle_reject(b->oracle, set, "an event moves for nothing");
+			set->events[i].last = b->assign[i];
+		}
+	}
 }
 
 static struct kunit_case matcher_cases[] = {
 	KUNIT_CASE_PARAM(known_set_test, known_set_gen_params),
 	KUNIT_CASE(order_of_preference_test),
+	KUNIT_CASE(repack_test),
 	KUNIT_CASE(longest_chain_test),
 	KUNIT_CASE_PARAM_ATTR(intel_tables_test, intel_pmu_gen_params,
 			      { .speed = KUNIT_SPEED_SLOW }),
 	KUNIT_CASE(amd_fam15h_table_test),
-	KUNIT_CASE(wide_events_test),
+	KUNIT_CASE(pairs_test),
 	KUNIT_CASE_SLOW(random_sets_test),
-	KUNIT_CASE_SLOW(random_wide_sets_test),
+	KUNIT_CASE_SLOW(random_sets_with_pairs_test),
+	KUNIT_CASE_SLOW(churn_test),
 	{}
 };
 

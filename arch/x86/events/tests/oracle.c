@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Tries every counter for every event. It spells the rules out for itself, and
- * uses nothing of sched.h but the names of the spans.
+ * uses nothing of sched.h but the description of an event.
  */
 
 #include <linux/hash.h>
@@ -21,12 +21,11 @@ struct board {
 	int	nr_general;
 };
 
-/* An answer, valid for one set, to how the events from @next on fare. */
+/* For one set: the events from @next on do not fit on what @blocked leaves. */
 struct memo {
 	u64	blocked;
 	u32	query;
 	int	next;
-	int	moves;
 };
 
 struct oracle {
@@ -47,25 +46,19 @@ struct oracle *oracle_create(struct kunit *test)
 }
 
 /* Put @event on @counter, if the rules allow it. */
-static bool put(struct board *board, const struct oracle_event *event, int counter, int limit)
+static bool put(struct board *board, const struct x86_sched_event *event, int counter, int limit)
 {
-	u64 needs = 1ULL << counter;
+	u64 needs;
 
-	if (!(event->starts & needs))
+	if (counter < 0 || counter >= 64 || !(event->counters >> counter & 1))
 		return false;
 
+	needs = 1ULL << counter;
 	if (counter < 32)
 		board->nr_general++;
-
-	if (event->span == X86_SPAN_PAIR) {
-		if (counter + 1 >= 32)
-			return false;
+	if (event->pair) {
 		needs |= 1ULL << (counter + 1);
 		board->nr_general++;
-	} else if (event->span == X86_SPAN_ALL) {
-		if (counter >= 32)
-			return false;
-		needs = 0xffffffff;
 	}
 
 	if ((board->blocked & needs) || board->nr_general > limit)
@@ -75,47 +68,53 @@ static bool put(struct board *board, const struct oracle_event *event, int count
 	return true;
 }
 
-static int explore(struct oracle *oracle, const struct oracle_set *set, int next,
-		   struct board board)
+static bool explore(struct oracle *oracle, const struct oracle_set *set, int next,
+		    struct board board)
 {
 	struct memo *memo = &oracle->memo[hash_64(board.blocked, MEMO_BITS)];
-	const struct oracle_event *event = &set->events[next];
-	int fewest = ORACLE_NO_FIT;
+	const struct x86_sched_event *event = &set->events[next];
 
 	if (next == set->n)
-		return 0;
+		return true;
 	if (memo->query == oracle->query && memo->next == next && memo->blocked == board.blocked)
-		return memo->moves;
+		return false;
 
-	for (u64 left = event->starts & ~board.blocked; left && fewest; left &= left - 1) {
-		int counter = __ffs64(left), moves;
+	for (u64 left = event->counters & ~board.blocked; left; left &= left - 1) {
 		struct board after = board;
 
-		if (!put(&after, event, counter, set->limit))
-			continue;
-
-		moves = explore(oracle, set, next + 1, after);
-		if (moves != ORACLE_NO_FIT)
-			fewest = min(fewest, moves + (event->running && counter != event->home));
+		if (put(&after, event, __ffs64(left), set->limit) &&
+		    explore(oracle, set, next + 1, after))
+			return true;
 	}
 
-	*memo = (struct memo){ board.blocked, oracle->query, next, fewest };
-	return fewest;
+	*memo = (struct memo){ board.blocked, oracle->query, next };
+	return false;
 }
 
-int oracle_fewest_moves(struct oracle *oracle, const struct oracle_set *set)
+bool oracle_fits(struct oracle *oracle, const struct oracle_set *set)
 {
 	oracle->query++;
 	return explore(oracle, set, 0, (struct board){});
 }
 
+bool oracle_can_stay(const struct oracle_set *set)
+{
+	struct board board = {};
+
+	for (int i = 0; i < set->n; i++) {
+		if (!put(&board, &set->events[i], set->events[i].last, INT_MAX))
+			return false;
+	}
+	return true;
+}
+
 struct kunit *oracle_log(struct oracle *oracle, const struct oracle_set *set)
 {
 	for (int i = 0; i < set->n; i++) {
-		const struct oracle_event *event = &set->events[i];
+		const struct x86_sched_event *event = &set->events[i];
 
-		kunit_err(oracle->test, "event %d: starts %#llx, span %d, running on %d\n", i,
-			  event->starts, event->span, event->running ? event->home : -1);
+		kunit_err(oracle->test, "event %d: counters %#llx, pair %d, last on %d\n", i,
+			  event->counters, event->pair, event->last);
 	}
 	kunit_err(oracle->test, "limit %d, oracle.seed=%u\n", set->limit, seed);
 	return oracle->test;
@@ -124,26 +123,18 @@ struct kunit *oracle_log(struct oracle *oracle, const struct oracle_set *set)
 void oracle_judge(struct oracle *oracle, const struct oracle_set *set, bool fits,
 		  const int *assign)
 {
-	int fewest = oracle_fewest_moves(oracle, set), moves = 0;
+	bool can_stay = oracle_can_stay(set);
 	struct board board = {};
 
-	if (fits && fewest == ORACLE_NO_FIT)
-		oracle_reject(oracle, set, "placed, but cannot fit");
-	if (!fits && fewest != ORACLE_NO_FIT)
-		oracle_reject(oracle, set, "refused, but fits");
-	if (!fits)
-		return;
+	if (fits != (can_stay || oracle_fits(oracle, set)))
+		oracle_reject(oracle, set, fits ? "placed, but cannot fit" : "refused, but fits");
 
-	for (int i = 0; i < set->n; i++) {
-		const struct oracle_event *event = &set->events[i];
-
-		if (assign[i] < 0 || assign[i] >= 64 || !put(&board, event, assign[i], set->limit))
+	for (int i = 0; fits && i < set->n; i++) {
+		if (can_stay && assign[i] != set->events[i].last)
+			oracle_reject(oracle, set, "an event moves, though all can stay");
+		if (!can_stay && !put(&board, &set->events[i], assign[i], set->limit))
 			oracle_reject(oracle, set, "the placement breaks a rule");
-		moves += event->running && assign[i] != event->home;
 	}
-
-	if (moves != fewest)
-		oracle_reject(oracle, set, "more events move than have to");
 }
 
 u32 oracle_random(struct oracle *oracle, u32 bound)
@@ -156,20 +147,21 @@ u32 oracle_random(struct oracle *oracle, u32 bound)
 	return reciprocal_scale(prandom_u32_state(&oracle->random), bound);
 }
 
-struct oracle_event oracle_random_event(struct oracle *oracle, int nr_general, bool wide)
+struct x86_sched_event oracle_random_event(struct oracle *oracle, int nr_general, bool pairs)
 {
-	struct oracle_event event = { .starts = oracle_random(oracle, 1 << nr_general) };
+	struct x86_sched_event event = {
+		.counters	= oracle_random(oracle, 1 << nr_general),
+		.last		= -1,
+		.pair		= pairs && !oracle_random(oracle, 4),
+	};
 
 	/* Sparse masks make for long chains. */
 	if (oracle_random(oracle, 2))
-		event.starts &= oracle_random(oracle, 1 << nr_general);
+		event.counters &= oracle_random(oracle, 1 << nr_general);
 	if (oracle_random(oracle, 32))
-		event.starts |= BIT_ULL(oracle_random(oracle, nr_general));
-	while (!oracle_random(oracle, 3))
-		event.starts |= FIXED(oracle_random(oracle, 3));
-
-	if (wide && !oracle_random(oracle, 4))
-		event.span = oracle_random(oracle, 5) ? X86_SPAN_PAIR : X86_SPAN_ALL;
+		event.counters |= BIT_ULL(oracle_random(oracle, nr_general));
+	while (!event.pair && !oracle_random(oracle, 3))
+		event.counters |= FIXED(oracle_random(oracle, 3));
 
 	return event;
 }

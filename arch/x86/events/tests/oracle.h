@@ -10,40 +10,28 @@
 #include "../perf_event.h"
 
 #define ORACLE_MAX_EVENTS	32
-#define ORACLE_NO_FIT		INT_MAX
 
 #define FIXED(n)		BIT_ULL(INTEL_PMC_IDX_FIXED + (n))
-
-/**
- * struct oracle_event - an event to be placed
- * @starts: the counters that it may start on
- * @span: what it then occupies
- * @running: whether to take it off @home is a move
- * @home: the counter that it is running on
- */
-struct oracle_event {
-	u64		starts;
-	enum x86_span	span;
-	bool		running;
-	u8		home;
-};
 
 struct oracle_set {
 	int			n;
 	int			limit;
-	struct oracle_event	events[ORACLE_MAX_EVENTS];
+	struct x86_sched_event	events[ORACLE_MAX_EVENTS];
 };
 
 struct oracle;
 
 struct oracle *oracle_create(struct kunit *test);
 
-/* The fewest moves with which @set can be placed, or ORACLE_NO_FIT. */
-int oracle_fewest_moves(struct oracle *oracle, const struct oracle_set *set);
+/* Can @set be placed within its limit? */
+bool oracle_fits(struct oracle *oracle, const struct oracle_set *set);
+
+/* Can each event of @set go on its last counter, if there is no limit? */
+bool oracle_can_stay(const struct oracle_set *set);
 
 /*
  * Ends the test, with @set in the log, unless a scheduler was right to find that
- * it @fits or not, and @assign is then a placement with the fewest moves.
+ * it @fits or not, and @assign is then a placement.
  */
 void oracle_judge(struct oracle *oracle, const struct oracle_set *set, bool fits,
 		  const int *assign);
@@ -61,7 +49,7 @@ do {								\
 /* Random numbers come from one seed per test, which is logged. */
 u32 oracle_random(struct oracle *oracle, u32 bound);
 
-/* Any mask over @nr_general and three fixed counters; now and then a @wide one. */
-struct oracle_event oracle_random_event(struct oracle *oracle, int nr_general, bool wide);
+/* Any mask over @nr_general and three fixed counters. With @pairs, now and then a pair. */
+struct x86_sched_event oracle_random_event(struct oracle *oracle, int nr_general, bool pairs);
 
 #endif /* _X86_EVENTS_TESTS_ORACLE_H */

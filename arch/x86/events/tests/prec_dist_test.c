@@ -29,12 +29,37 @@ static struct event_constraint *snb_pebs(struct kunit *test, u64 config)
 	return look_up(test, intel_snb_pebs_event_constraints, config);
 }
 
-static bool fit_together(struct event_constraint *first, struct event_constraint *second)
-{
-	struct event_constraint *set[] = { first, second };
-	int assign[ARRAY_SIZE(set)];
+struct core {
+	struct cpu_hw_events	cpuc;
+	struct intel_excl_cntrs	threads;
+	int			assign[4];
+};
 
-	return !perf_assign_events(set, ARRAY_SIZE(set), X86_SCHED_NO_LIMIT, assign);
+static int core_init(struct kunit *test)
+{
+	test->priv = kunit_kzalloc(test, sizeof(struct core), GFP_KERNEL);
+	return test->priv ? 0 : -ENOMEM;
+}
+
+/* Does the set fit on thread 0? 2 is the limit of the hyperthreading workaround. */
+static bool fits(struct kunit *test, struct event_constraint **set, int n)
+{
+	struct core *core = test->priv;
+
+	for (int i = 0; i < n; i++) {
+		core->cpuc.event_constraint[i] = set[i];
+		core->cpuc.sched[i].counters = set[i]->idxmsk64;
+		core->cpuc.sched[i].last = -1;
+	}
+	core->cpuc.is_fake = 1;
+	intel_prec_dist_narrow_counters(&core->cpuc, n);
+	return !x86_sched_assign(core->cpuc.sched, n, 2, false, core->assign);
+}
+
+static bool fit_together(struct kunit *test, struct event_constraint *first,
+			 struct event_constraint *second)
+{
+	return fits(test, (struct event_constraint *[]){ first, second }, 2);
 }
 
 static void no_general_counter_is_left(struct kunit *test)
@@ -44,17 +69,18 @@ static void no_general_counter_is_left(struct kunit *test)
 	for (int idx = 0; idx < 8; idx++) {
 		struct event_constraint other = { .idxmsk64 = BIT_ULL(idx) };
 
-		KUNIT_EXPECT_FALSE_MSG(test, fit_together(prec_dist, &other), "counter %d", idx);
-		KUNIT_EXPECT_FALSE_MSG(test, fit_together(&other, prec_dist), "counter %d", idx);
+		KUNIT_EXPECT_FALSE_MSG(test, fit_together(test, prec_dist, &other), "on %d", idx);
+		KUNIT_EXPECT_FALSE_MSG(test, fit_together(test, &other, prec_dist), "on %d", idx);
 	}
-	KUNIT_EXPECT_FALSE(test, fit_together(prec_dist, prec_dist));
+	KUNIT_EXPECT_FALSE(test, fit_together(test, prec_dist, prec_dist));
 }
 
 static void the_fixed_counters_are_left(struct kunit *test)
 {
+	struct core *core = test->priv;
+
 	for (int i = 0; i < ARRAY_SIZE(general_counters); i++) {
 		struct event_constraint fixed[3], *set[4];
-		int assign[4];
 
 		/* Whichever place PREC_DIST has in the order of arrival. */
 		for (int place = 0; place < 4; place++) {
@@ -66,13 +92,35 @@ static void the_fixed_counters_are_left(struct kunit *test)
 			}
 			set[place] = snb_pebs(test, PREC_DIST);
 
-			/* 2 is the limit of the hyperthreading workaround. */
-			KUNIT_ASSERT_EQ(test, perf_assign_events(set, 4, 2, assign), 0);
-			KUNIT_EXPECT_EQ(test, assign[place], 1);
+			KUNIT_ASSERT_TRUE(test, fits(test, set, 4));
+			KUNIT_EXPECT_EQ(test, core->assign[place], 1);
 			for (int n = 0; n < 3; n++)
-				KUNIT_EXPECT_EQ(test, assign[n + (n >= place)], FIXED_IDX(n));
+				KUNIT_EXPECT_EQ(test, core->assign[n + (n >= place)], FIXED_IDX(n));
 		}
 	}
+}
+
+static void the_sibling_thread_has_the_same_rule(struct kunit *test)
+{
+	struct event_constraint general = { .idxmsk64 = 0xf };
+	struct event_constraint cycles = { .idxmsk64 = 0xf | BIT_ULL(FIXED_IDX(1)) };
+	struct event_constraint *set[] = { snb_pebs(test, PREC_DIST), &general, &cycles };
+	struct core *core = test->priv;
+	enum intel_excl_state_type *sibling = core->threads.states[1].state;
+
+	core->cpuc.excl_cntrs = &core->threads;
+	sibling[FIXED_IDX(1)] = INTEL_EXCL_SHARED;
+	KUNIT_EXPECT_TRUE(test, fits(test, &set[0], 1));
+
+	sibling[3] = INTEL_EXCL_SHARED;
+	KUNIT_EXPECT_FALSE(test, fits(test, &set[0], 1));
+	KUNIT_EXPECT_TRUE(test, fits(test, &set[1], 1));
+
+	sibling[3] = INTEL_EXCL_UNUSED;
+	sibling[1] = INTEL_EXCL_ALONE;
+	KUNIT_EXPECT_FALSE(test, fits(test, &set[0], 1));
+	KUNIT_EXPECT_FALSE(test, fits(test, &set[1], 1));
+	KUNIT_EXPECT_TRUE(test, fits(test, &set[2], 1));
 }
 
 static void no_other_event_has_the_rule(struct kunit *test)
@@ -80,23 +128,25 @@ static void no_other_event_has_the_rule(struct kunit *test)
 	struct event_constraint other = { .idxmsk64 = general_counters[0] };
 	struct event_constraint *ivb = look_up(test, intel_ivb_pebs_event_constraints, PREC_DIST);
 
-	KUNIT_EXPECT_TRUE(test, fit_together(ivb, &other));
+	KUNIT_EXPECT_TRUE(test, fit_together(test, ivb, &other));
 	for (u64 config = 0; config <= INTEL_ARCH_EVENT_MASK; config++) {
-		if (config != PREC_DIST)
-			KUNIT_ASSERT_EQ_MSG(test, snb_pebs(test, config)->span, X86_SPAN_ONE,
-					    "event %#llx", config);
+		bool alone = snb_pebs(test, config)->flags & PERF_X86_EVENT_ALONE;
+
+		KUNIT_ASSERT_EQ_MSG(test, alone, config == PREC_DIST, "event %#llx", config);
 	}
 }
 
 static struct kunit_case prec_dist_cases[] = {
 	KUNIT_CASE(no_general_counter_is_left),
 	KUNIT_CASE(the_fixed_counters_are_left),
+	KUNIT_CASE(the_sibling_thread_has_the_same_rule),
 	KUNIT_CASE(no_other_event_has_the_rule),
 	{}
 };
 
 static struct kunit_suite prec_dist_suite = {
 	.name		= "x86_pmu_prec_dist",
+	.init		= core_init,
 	.test_cases	= prec_dist_cases,
 };
 

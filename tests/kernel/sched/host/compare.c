@@ -36,52 +36,11 @@ static void fail_transactions(void)
 	for (int i = 0; i < failures; i++)
 		scheduler->add_group(0, 0, 3);
 
-	if (pairs) {
-		printf("pairs lost per failure: %d\n", -*pairs / failures);
-		/* Go on at that rate to where the count is about to wrap. */
+	printf("pairs lost per failure: %d\n", pairs ? -*pairs / failures : 0);
+	/* Go on at that rate to where the count is about to wrap. */
+	if (pairs)
 		*pairs = INT_MIN + 6;
-	}
 	printf("after many failures: %s\n", scheduler->add_group(0, 4, 1) ? "placed" : "refused");
-}
-
-/* Add and delete Golden Cove events at random. Each is new, so it has no counter to go back to. */
-static void churn(void)
-{
-	int adds = 0, adds_with_moves = 0, needless = 0;
-	bool running[MAX_EVENTS] = {};
-	uint64_t table[64];
-	int lines = scheduler->golden_cove_masks(table);
-
-	scheduler->reset(8, false);
-	while (adds < 100000) {
-		int event = random_below(12), before[MAX_EVENTS];
-		uint64_t vacant = table[random_below(lines)];
-		bool moved = false;
-
-		if (running[event]) {
-			scheduler->delete(0, event);
-			running[event] = false;
-			continue;
-		}
-
-		scheduler->define(0, event, vacant, false);
-		for (int i = 0; i < MAX_EVENTS; i++) {
-			before[i] = scheduler->counter(0, i);
-			if (running[i])
-				vacant &= ~(1ULL << before[i]);
-		}
-		if (!scheduler->add_group(0, event, 1))
-			continue;
-
-		for (int i = 0; i < MAX_EVENTS; i++)
-			moved |= running[i] && scheduler->counter(0, i) != before[i];
-		running[event] = true;
-		adds++;
-		adds_with_moves += moved;
-		needless += moved && vacant;
-	}
-	printf("of %d adds, moved a running event: %d\n", adds, adds_with_moves);
-	printf("although a counter was vacant: %d\n", needless);
 }
 
 int main(int argc, char **argv)
@@ -95,6 +54,5 @@ int main(int argc, char **argv)
 		  (uint64_t []){ FIXED(0) | 0x3, 0xfc, 0xfc, 0xfc, 0xfc, 0xfc, 0xfc,
 				 FIXED(0) | 0xfc, 0 });
 	fail_transactions();
-	churn();
 	return 0;
 }

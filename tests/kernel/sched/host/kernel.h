@@ -6,7 +6,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define s8			int8_t
 #define u8			uint8_t
 #define u64			uint64_t
 
@@ -19,8 +18,6 @@
 #define READ_ONCE(x)		(x)
 #define WARN_ON(x)		({ bool _hit = (x); if (unlikely(_hit)) warnings++; _hit; })
 #define WARN_ON_ONCE		WARN_ON
-#define VISIBLE_IF_KUNIT	static
-#define X86_PMU_STUB_REDIRECT(...)
 
 #define BIT_ULL(bit)		(1ULL << (bit))
 #define GENMASK_ULL(high, low)	((~0ULL >> (63 - (high))) & (~0ULL << (low)))
@@ -28,7 +25,6 @@
 #define HWEIGHT			__builtin_popcountll
 #define hweight32		__builtin_popcount
 #define hweight64		__builtin_popcountll
-#define ror64(word, by)		((word) >> (by) | (word) << (64 - (by)))
 #define __ffs64			__builtin_ctzll
 
 static volatile int warnings;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The PMU driver around either scheduler: one CPU, no hyperthreading, no hardware. */
+/* The PMU driver around either scheduler: one CPU, no hardware. */
 
 enum {
 	PERF_X86_EVENT_DYNAMIC	= 1,
@@ -11,6 +11,7 @@ enum {
 struct hw_perf_event {
 	int idx;
 	int flags;
+	u64 dyn_constraint;
 };
 
 struct perf_event {
@@ -27,25 +28,29 @@ static struct cpu_hw_events {
 #ifdef STOCK
 	int n_pair, n_txn_pair;
 #else
-	struct x86_sched_usage usage;
-	bool usage_stale;
+	struct x86_sched_event sched[X86_PMC_IDX_MAX];
+	int n_pebs;
 #endif
 	struct { int exclusive_present; } *excl_cntrs;
+	struct event_constraint *constraint_list;
 	struct pmu *pmu;
 } cpu_hw_events;
+
+union perf_capabilities {
+	bool perf_metrics;
+};
 
 static struct {
 	int flags;
 	int nr_general;
 	bool ht_workaround;
 	bool commit_scheduling;
+	int (*schedule_events)(struct cpu_hw_events *cpuc, int n, int *assign);
+	u64 cntr_mask64, fixed_cntr_mask64;
+	union perf_capabilities intel_cap;
 } x86_pmu;
 
-union perf_capabilities {
-	bool perf_metrics;
-};
-
-#define hybrid(...)			((union perf_capabilities){})
+#define hybrid(pmu, field)		x86_pmu.field
 #define add_nr_metric_event(...)	0
 #define is_counter_pair(hwc)		((hwc)->flags & PERF_X86_EVENT_PAIR)
 #define is_ht_workaround_enabled()	x86_pmu.ht_workaround
@@ -53,6 +58,7 @@ union perf_capabilities {
 #define perf_pmu_disable(pmu)
 #define perf_pmu_enable(pmu)
 #define trace_x86_pmu_refuse(...)
+#define trace_x86_pmu_refuse_enabled()	false
 
 #define this_cpu_ptr(pointer)		(pointer)
 #define __this_cpu_read(field)		(field)
@@ -61,8 +67,10 @@ union perf_capabilities {
 
 #define static_call(name)		name
 #define static_call_cond(name)		name
+#define x86_pmu_schedule_events		x86_schedule_events
 
 /* A static call to nothing is a NOP, which keeps a loop around it alive. */
+#define x86_pmu_narrow_counters(...)	({ asm volatile("nop"); })
 #define x86_pmu_start_scheduling(...)	({ asm volatile("nop"); })
 #define x86_pmu_commit_scheduling(...)	({ asm volatile("nop"); })
 #define x86_pmu_stop_scheduling(...)	({ asm volatile("nop"); })

@@ -6,12 +6,12 @@
 
 static struct cpu_hw_events *const cpuc = &cpu_hw_events;
 static struct perf_event events[MAX_SETS][MAX_EVENTS];
-static struct event_constraint *set_constraints[MAX_SETS][MAX_EVENTS];
 
 #ifdef STOCK
 
 #define KERNEL		stock
-#define PAIR_FIELD	.flags = PERF_X86_EVENT_PAIR
+
+static struct event_constraint *prepared[MAX_SETS][MAX_EVENTS];
 
 static noinline void
 x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *event)
@@ -19,19 +19,35 @@ x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *eve
 	amd_put_event_constraints_f17h(cpuc, event);
 }
 
-/* Its callers have to find the weights, and to keep the old assignment from harm. */
-static int assign_events(struct event_constraint **constraints, int n, int *assign)
+static struct event_constraint constraint_of(uint64_t mask, bool pair)
+{
+	/* 0x09 is the one mask that mainline flags for backtracking. */
+	return (struct event_constraint)__EVENT_CONSTRAINT(0, mask, 0, HWEIGHT(mask), mask == 0x09,
+							   pair ? PERF_X86_EVENT_PAIR : 0);
+}
+
+static void prepare(int set, int event)
+{
+	prepared[set][event] = events[set][event].constraint;
+}
+
+/* Its callers have to find the weights. */
+static int one_shot(int set, int n)
 {
 	int lightest = X86_PMC_IDX_MAX, heaviest = 0;
 
 	for (int i = 0; i < n; i++) {
-		lightest = min(lightest, constraints[i]->weight);
-		heaviest = max(heaviest, constraints[i]->weight);
+		lightest = min(lightest, prepared[set][i]->weight);
+		heaviest = max(heaviest, prepared[set][i]->weight);
 	}
-	return perf_assign_events(constraints, n, lightest, heaviest, x86_pmu.nr_general, assign);
+	if (perf_assign_events(prepared[set], n, lightest, heaviest, x86_pmu.nr_general,
+			       cpuc->assign))
+		return 0;
+	return n;
 }
 
-static bool schedule(int n)
+/* What its x86_pmu_add() and x86_pmu_commit_txn() do */
+static bool schedule(int n0, int n)
 {
 	int assign[X86_PMC_IDX_MAX] __uninitialized;
 
@@ -39,10 +55,6 @@ static bool schedule(int n)
 		return false;
 	memcpy(cpuc->assign, assign, n * sizeof(*assign));
 	return true;
-}
-
-static void note_deletion(void)
-{
 }
 
 static int *pair_count(void)
@@ -53,7 +65,8 @@ static int *pair_count(void)
 #else
 
 #define KERNEL		patched
-#define PAIR_FIELD	.span = X86_SPAN_PAIR
+
+static struct x86_sched_event prepared[MAX_SETS][MAX_EVENTS];
 
 static noinline void
 x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *event)
@@ -61,19 +74,27 @@ x86_pmu_put_event_constraints(struct cpu_hw_events *cpuc, struct perf_event *eve
 	asm volatile("");
 }
 
-static int assign_events(struct event_constraint **constraints, int n, int *assign)
+static struct event_constraint constraint_of(uint64_t mask, bool pair)
 {
-	return perf_assign_events(constraints, n, x86_pmu.nr_general, assign);
+	return (struct event_constraint)EVENT_CONSTRAINT(0, mask, 0);
 }
 
-static bool schedule(int n)
+static void prepare(int set, int event)
 {
-	return !x86_schedule_events(cpuc, n, cpuc->assign);
+	prepared[set][event] = (struct x86_sched_event){
+		.counters = events[set][event].constraint->idxmsk64,
+		.last = -1,
+	};
 }
 
-static void note_deletion(void)
+static int one_shot(int set, int n)
 {
-	cpuc->usage_stale = true;
+	return x86_sched_assign(prepared[set], n, X86_SCHED_NO_LIMIT, false, cpuc->assign) ? 0 : n;
+}
+
+static bool schedule(int n0, int n)
+{
+	return !x86_place_events(cpuc, n0, n);
 }
 
 static int *pair_count(void)
@@ -104,37 +125,42 @@ static void reset(int nr_general, bool pairs)
 {
 	memset(cpuc, 0, sizeof(*cpuc));
 	x86_pmu.nr_general = nr_general;
+	x86_pmu.cntr_mask64 = BIT_ULL(nr_general) - 1;
+	x86_pmu.fixed_cntr_mask64 = 0xf;
+	x86_pmu.ht_workaround = false;
+	x86_pmu.schedule_events = x86_schedule_events;
 	x86_pmu.flags = pairs ? PMU_FL_PAIR : 0;
 	/* Keeps the compiler from knowing that the workaround is off. */
 	asm volatile("" : "+m"(x86_pmu), "+m"(*cpuc));
 }
 
+static void work_around_ht(bool limited)
+{
+	static typeof(*cpuc->excl_cntrs) threads;
+
+	threads.exclusive_present = limited;
+	cpuc->excl_cntrs = &threads;
+	x86_pmu.ht_workaround = true;
+}
+
 static void define(int set, int event, uint64_t mask, bool pair)
 {
-	static struct event_constraint table[64];
+	static struct event_constraint table[256];
 	static int used;
-	struct event_constraint wanted = { .idxmsk64 = mask };
+	struct event_constraint wanted = constraint_of(mask, pair);
 	int i;
 
-	if (pair)
-		wanted = (struct event_constraint){ .idxmsk64 = mask, PAIR_FIELD };
-	wanted.weight = HWEIGHT(mask);
-#ifdef STOCK
-	/* The one mask that mainline flags for backtracking. */
-	wanted.overlap = mask == 0x09;
-#endif
-
 	/* Like events share a constraint, as they do in a driver's table. */
-	for (i = 0; i < used && memcmp(&table[i], &wanted, sizeof(wanted)); i++)
+	for (i = 0; i < used && (table[i].idxmsk64 != mask || table[i].flags != wanted.flags); i++)
 		;
 	if (i == used)
 		table[used++] = wanted;
 
-	set_constraints[set][event] = &table[i];
 	events[set][event] = (struct perf_event){
-		.hw = { .idx = -1, .flags = pair ? PERF_X86_EVENT_PAIR : 0 },
+		.hw = { .idx = -1, .flags = pair ? PERF_X86_EVENT_PAIR : 0, .dyn_constraint = ~0 },
 		.constraint = &table[i],
 	};
+	prepare(set, event);
 }
 
 static void program_counters(void)
@@ -152,7 +178,7 @@ static bool add_group(int set, int first, int n)
 		cpuc->n_added++;
 		cpuc->n_txn++;
 	}
-	if (!schedule(cpuc->n_events)) {
+	if (!schedule(cpuc->n_events - n, cpuc->n_events)) {
 		x86_pmu_cancel_txn(NULL);
 		return false;
 	}
@@ -175,17 +201,11 @@ static void delete(int set, int event)
 	}
 	cpuc->event_constraint[kept] = NULL;
 	cpuc->n_events = kept;
-	note_deletion();
 }
 
 static int counter(int set, int event)
 {
 	return events[set][event].hw.idx;
-}
-
-static int one_shot(int set, int n)
-{
-	return assign_events(set_constraints[set], n, cpuc->assign) ? 0 : n;
 }
 
 /* Like the perf core, give up at the first event that does not fit. */
@@ -195,12 +215,11 @@ static int add_until_full(int set, int first, int n)
 
 	cpuc->n_events = 0;
 	cpuc->n_added = 0;
-	note_deletion();
 
 	for (placed = 0; placed < n; placed++) {
 		cpuc->event_list[placed] = &events[set][first];
 		cpuc->event_constraint[placed] = NULL;
-		if (!schedule(placed + 1))
+		if (!schedule(placed, placed + 1))
 			break;
 		cpuc->n_events++;
 		cpuc->n_added++;
@@ -225,6 +244,7 @@ static int sched_in(int set, int first, int n)
 const struct scheduler KERNEL = {
 	.golden_cove_masks	= golden_cove_masks,
 	.reset			= reset,
+	.work_around_ht		= work_around_ht,
 	.define			= define,
 	.add_group		= add_group,
 	.delete			= delete,

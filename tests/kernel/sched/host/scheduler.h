@@ -11,6 +11,8 @@ struct scheduler {
 	int (*golden_cove_masks)(uint64_t *masks);
 	/* Empties the PMU. */
 	void (*reset)(int nr_general, bool pairs);
+	/* Switches the HT workaround on, with a corrupting event on the core or without. */
+	void (*work_around_ht)(bool limited);
 	/* Makes an event that has never run. */
 	void (*define)(int set, int event, uint64_t mask, bool pair);
 

@@ -295,7 +295,8 @@ TEST_F(nb, named_events_are_northbridge_events)
 		if (!strcmp(name->d_name, "dram_accesses"))
 			has_dram_accesses = attr.config == DRAM_ACCESSES;
 	}
-	EXPECT_TRUE(has_dram_accesses);
+	/* Later models have no such event. */
+	EXPECT_EQ(has_dram_accesses, cpu_model() <= 0x1f);
 }
 
 TEST_HARNESS_MAIN

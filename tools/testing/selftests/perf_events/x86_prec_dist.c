@@ -140,6 +140,49 @@ TEST_F(prec_dist, when_cpu_wide_never_runs_beside_an_event_of_a_task)
 	EXPECT_NE(self->alone, run_together(_metadata, fd, open_event(&attr, 0, -1, -1)));
 }
 
+/* The other thread of @cpu's core, or -1. */
+static int sibling_of(int cpu)
+{
+	const char *path = "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list";
+
+	for (int other = 0; other < sysconf(_SC_NPROCESSORS_CONF); other++) {
+		if (other != cpu && read_number(path, other) == read_number(path, cpu))
+			return other;
+	}
+	return -1;
+}
+
+TEST_F(prec_dist, never_runs_beside_an_event_of_the_sibling_thread)
+{
+	int sibling = sibling_of(self->cpu), fd, other;
+
+	if (sibling < 0)
+		SKIP(return, "hyperthreading is off");
+	other = open_cpu_wide(sibling, BRANCHES, false);
+	if (other == -EACCES)
+		SKIP(return, "CPU-wide events need privilege");
+
+	fd = open_event(&self->attr, -1, self->cpu, -1);
+	EXPECT_NE(self->alone, run_together(_metadata, fd, other));
+	EXPECT_TRUE(always_ran(other));
+
+	/* Whichever comes first keeps the core, but for its fixed counters. */
+	close(other);
+	spin_for_ms(50);
+	other = open_cpu_wide(sibling, BRANCHES, false);
+	EXPECT_NE(self->alone, run_together(_metadata, fd, other));
+	close(other);
+	EXPECT_TRUE(run_together(_metadata, fd, open_cpu_wide(sibling, INSTRUCTIONS, false)));
+}
+
+/* That is what attr.exclusive does for any event. */
+TEST_F(prec_dist, keeps_a_later_group_off_the_fixed_counters)
+{
+	int fd = open_event(&self->attr, 0, -1, -1);
+
+	EXPECT_FALSE(run_together(_metadata, fd, open_raw(INSTRUCTIONS, -1)));
+}
+
 TEST_F(prec_dist, takes_turns_with_a_flexible_event)
 {
 	int fd = open_event(&self->attr, 0, -1, -1);

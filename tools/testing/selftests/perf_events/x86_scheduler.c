@@ -12,6 +12,7 @@
 #define AMD_CYCLES		0x0076
 #define AMD_COUNTER_0_OR_3	0x002e
 
+#define INTEL_CYCLES		0x003c
 #define INTEL_INSTRUCTIONS	0x00c0
 #define INTEL_BRANCHES		0x00c4
 #define INTEL_REF_CYCLES	0x0300
@@ -77,6 +78,15 @@ static bool counters_are_visible(void)
 	return visible;
 }
 
+/* Sandy Bridge, Ivy Bridge or Haswell, with hyperthreading. */
+static bool may_have_ht_workaround(void)
+{
+	static const unsigned char models[] = { 0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46 };
+
+	return cpu_is_intel() && cpu_family() == 6 && memchr(models, cpu_model(), sizeof(models)) &&
+	       read_number("/sys/devices/system/cpu/smt/active") > 0;
+}
+
 static void count_loop(struct event leader)
 {
 	ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0);
@@ -124,6 +134,9 @@ TEST_F(idle_pmu, running_events_stay_put)
 	struct event second = OPEN(pinned(branches), -1, NO_LEADER);
 	int counter = counter_of(second.page);
 	struct event third;
+
+	if (may_have_ht_workaround())
+		SKIP(return, "events are repacked for the sake of the sibling thread");
 
 	ASSERT_GE(counter, 0);
 	close_mapped(first);
@@ -216,6 +229,24 @@ static struct perf_event_attr sampling(int type, uint64_t config, int precise)
 	return attr;
 }
 
+/* A guest's kernel puts a precise event lowest, and KVM needs the host to agree. */
+TEST_F(idle_pmu, precise_event_gets_the_lowest_counter)
+{
+	struct perf_event_attr precise = sampling(PERF_TYPE_RAW, INTEL_BRANCHES, 1);
+	struct event event;
+
+	/* With large PEBS, the control page would not tell the counter. */
+	precise.wakeup_events = 1;
+	if (!cpu_is_intel() || pmu_type("cpu") < 0 || !can_open(precise))
+		SKIP(return, "no PEBS, or more than one type of core");
+
+	/* The second cycles event gets counter 0. It has more to choose from. */
+	OPEN(pinned(raw(INTEL_CYCLES)), -1, NO_LEADER);
+	OPEN(pinned(raw(INTEL_CYCLES)), -1, NO_LEADER);
+	event = OPEN(pinned(precise), -1, NO_LEADER);
+	EXPECT_EQ(counter_of(event.page), 0);
+}
+
 /* The masks are 0x3, 0x100000001 and 0x100000001. */
 TEST_F(idle_pmu, gracemont_pebs_group)
 {
@@ -304,9 +335,10 @@ TEST_F(ht_workaround, constraint_survives_delete)
 	EXPECT_EQ(counter_of(choosy.page), 2);
 }
 
-TEST_F(ht_workaround, limit_holds_for_events_that_have_run)
+/* A corrupting event limits each thread to two counters, but takes none away. */
+TEST_F(ht_workaround, running_group_outlasts_the_limit)
 {
-	struct event leader = OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+	struct event leader = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
 	struct event corrupting;
 
 	OPEN(raw(INTEL_BRANCHES), 0, leader);
@@ -318,7 +350,7 @@ TEST_F(ht_workaround, limit_holds_for_events_that_have_run)
 
 	ioctl(leader.fd, PERF_EVENT_IOC_DISABLE, 0);
 	ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0);
-	EXPECT_EQ(counter_of(leader.page), -1);
+	EXPECT_GE(counter_of(leader.page), 0);
 }
 
 TEST_F(ht_workaround, refused_event_releases_no_counter)

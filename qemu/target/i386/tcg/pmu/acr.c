@@ -12,7 +12,8 @@
 
 X86PMUAccess x86_pmu_acr_write_causes(X86PMU *pmu, int n, uint64_t val)
 {
-    return write_checked(&pmu->cfg.b[n], val, pmu->core->acr_causes);
+    return write_checked(&pmu->cfg.b[n], val,
+                         pmu->core->acr_causes & pmu->present);
 }
 
 /*

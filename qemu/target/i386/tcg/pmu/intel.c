@@ -100,6 +100,8 @@ static void set_cpuid(X86PMU *pmu, uint32_t eax, uint32_t ebx, uint32_t ecx,
 static void cpuid_leaf_23(X86PMU *pmu, uint32_t subleaf)
 {
     const X86PMUCore *core = pmu->core;
+    uint64_t targets = core->acr_targets & pmu->present;
+    uint64_t causes = core->acr_causes & pmu->present;
     uint32_t valid = BIT(0) | BIT(1) | BIT(3) |
                      (core->acr_targets ? BIT(2) : 0) |
                      (x86_pmu_has_arch_pebs(pmu) ? BIT(4) | BIT(5) : 0);
@@ -113,8 +115,8 @@ static void cpuid_leaf_23(X86PMU *pmu, uint32_t subleaf)
         set_cpuid(pmu, pmu->present, pmu->present >> FIRST_FIXED, 0, 0);
         break;
     case 2:
-        set_cpuid(pmu, core->acr_targets, core->acr_targets >> FIRST_FIXED,
-                  core->acr_causes, core->acr_causes >> FIRST_FIXED);
+        set_cpuid(pmu, targets, targets >> FIRST_FIXED,
+                  causes, causes >> FIRST_FIXED);
         break;
     case 3:
         set_cpuid(pmu, core->leaf_23_events, 0, 0, 0);
@@ -124,7 +126,8 @@ static void cpuid_leaf_23(X86PMU *pmu, uint32_t subleaf)
         break;
     case 5:
         /* All counters can do PEBS, and the first ones precise distribution. */
-        set_cpuid(pmu, pmu->present, 3, pmu->present >> FIRST_FIXED, 1);
+        set_cpuid(pmu, pmu->present, pmu->present & 3,
+                  pmu->present >> FIRST_FIXED, 1);
         break;
     }
 }
@@ -132,13 +135,15 @@ static void cpuid_leaf_23(X86PMU *pmu, uint32_t subleaf)
 static void intel_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t subleaf)
 {
     const X86PMUCore *core = pmu->core;
-    uint32_t more = ctpop64(pmu->present & core->counters_if_unshared);
+    uint32_t listed = extract32(core->leaf_0a[0], 8, 8) +
+                      ctpop64(core->counters_if_unshared);
+    uint32_t general = MIN(listed, ctpop64(pmu->present & GENERAL_COUNTERS));
 
     if (leaf == 1) {
         pmu->env->regs[R_ECX] |= CPUID_EXT_PDCM;
     } else if (leaf == 0xa) {
-        set_cpuid(pmu, core->leaf_0a[0] + (more << 8), core->leaf_0a[1],
-                  core->leaf_0a[2], core->leaf_0a[3]);
+        set_cpuid(pmu, deposit32(core->leaf_0a[0], 8, 8, general),
+                  core->leaf_0a[1], core->leaf_0a[2], core->leaf_0a[3]);
     } else if (leaf == 0x1a && core->leaf_1a) {
         set_cpuid(pmu, core->leaf_1a, 0, 0, 0);
     } else if (leaf == 0x23 && is_v6(pmu)) {

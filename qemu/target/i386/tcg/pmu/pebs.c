@@ -16,7 +16,7 @@
 #define MSR_DS_AREA         0x600
 
 #define PEBS_COUNTERS       0xfull
-#define PEBS_MEMORY_DATA    (PEBS_COUNTERS << 32 | BIT_ULL(63))
+#define PEBS_PRECISE_STORE  BIT_ULL(63)
 
 #define PREC_DIST           CODE(0xc0, 0x01)
 #define PREC_DIST_COUNTER   1
@@ -58,8 +58,10 @@ X86PMUAccess x86_pmu_pebs_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
         return PMU_MSR_FAULT;
     }
     if (msr == MSR_PEBS_ENABLE) {
+        uint64_t counters = pmu->present & PEBS_COUNTERS;
+
         return write_checked(&pmu->intel.pebs_enable, val,
-                             PEBS_COUNTERS | PEBS_MEMORY_DATA);
+                             counters | counters << 32 | PEBS_PRECISE_STORE);
     }
     if (val != sextract64(val, 0, 48)) {
         return PMU_MSR_FAULT;
@@ -83,15 +85,58 @@ static bool is_prec_dist(X86PMU *pmu, int n)
            (uint16_t)pmu->counter[n].select == PREC_DIST;
 }
 
-/* Return the counters that keep PREC_DIST from being precise. */
-static uint64_t prec_dist_rivals(X86PMU *pmu, uint64_t running)
+static bool samples_prec_dist(X86PMU *pmu, uint64_t running)
 {
-    if (!pmu->core->prec_dist_runs_alone ||
-        !(running & BIT_ULL(PREC_DIST_COUNTER)) ||
-        !is_prec_dist(pmu, PREC_DIST_COUNTER)) {
-        return 0;
+    return pmu->core->prec_dist_runs_alone &&
+           (running & BIT_ULL(PREC_DIST_COUNTER)) &&
+           is_prec_dist(pmu, PREC_DIST_COUNTER);
+}
+
+/* Return the other thread of this core, or NULL. */
+static X86PMU *sibling_thread(X86PMU *pmu)
+{
+    X86CPU *cpu = env_archcpu(pmu->env);
+    CPUState *cs;
+
+    if (pmu->env->topo_info.threads_per_core == 1) {
+        return NULL;
     }
-    return running & GENERAL_COUNTERS & ~BIT_ULL(PREC_DIST_COUNTER);
+    CPU_FOREACH(cs) {
+        X86CPU *other = X86_CPU(cs);
+
+        if (other != cpu && other->socket_id == cpu->socket_id &&
+            other->core_id == cpu->core_id) {
+            return other->env.pmu;
+        }
+    }
+    return NULL;
+}
+
+/*
+ * PREC_DIST needs the other general counters of the whole core to be idle
+ * (SDM Vol. 3, 18.9.4.4).  Return whether @running breaks that rule.
+ */
+static bool prec_dist_is_disturbed(X86PMU *pmu, uint64_t running)
+{
+    X86PMU *sibling;
+    bool disturbed = false;
+
+    if (!samples_prec_dist(pmu, running)) {
+        return false;
+    }
+    FOR_EACH_BIT(n, running & GENERAL_COUNTERS & ~BIT_ULL(PREC_DIST_COUNTER)) {
+        x86_pmu_violation("PREC_DIST samples with PEBS while general counter "
+                          "%d runs, which displaces its samples", (int)n);
+        disturbed = true;
+    }
+    sibling = sibling_thread(pmu);
+    if (sibling && (sibling->running & GENERAL_COUNTERS)) {
+        x86_pmu_violation("PREC_DIST samples with PEBS while a general counter "
+                          "of the sibling thread runs, which displaces its "
+                          "samples");
+        disturbed = true;
+    }
+    return disturbed;
 }
 
 /* Return the triggers that run along with the @running counters. */
@@ -99,10 +144,7 @@ uint64_t x86_pmu_pebs_start(X86PMU *pmu, uint64_t running)
 {
     X86PMUIntel *intel = &pmu->intel;
 
-    FOR_EACH_BIT(n, prec_dist_rivals(pmu, running)) {
-        x86_pmu_violation("PREC_DIST samples with PEBS while general counter "
-                          "%d runs, which displaces its samples", (int)n);
-    }
+    prec_dist_is_disturbed(pmu, running);
     intel->pebs_armed &= intel->pebs_enable;
     return (intel->pebs_armed & running) << FIRST_PEBS_TRIGGER;
 }
@@ -199,7 +241,7 @@ bool x86_pmu_pebs_overflow(X86PMU *pmu, uint64_t overflowed)
     FOR_EACH_BIT(n, overflowed & pmu->intel.pebs_enable & PEBS_COUNTERS) {
         bool prec_dist = is_prec_dist(pmu, n);
 
-        if (prec_dist && prec_dist_rivals(pmu, pmu->running)) {
+        if (prec_dist && prec_dist_is_disturbed(pmu, pmu->running)) {
             arm(pmu, n, (X86PMUEvent) { RETIRED(ANY_BRANCH) });
         } else if (prec_dist || pmu->counter[n].value) {
             /* It had early notice, or the next event came with this one. */

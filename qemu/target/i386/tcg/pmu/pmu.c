@@ -123,6 +123,12 @@ bool x86_pmu_realize(X86CPU *cpu, Error **errp)
         return false;
     }
 
+    if (cpu->pmu_counters && model->vendor != &x86_pmu_intel) {
+        error_setg(errp, "pmu-counters is for Intel's models, not for '%s'",
+                   model->name);
+        return false;
+    }
+
     pmu = g_new0(X86PMU, 1);
     error_setg(&pmu->migration_blocker, "pmu-model cannot be migrated");
     if (migrate_add_blocker(&pmu->migration_blocker, errp) < 0) {
@@ -140,6 +146,11 @@ bool x86_pmu_realize(X86CPU *cpu, Error **errp)
     pmu->present = pmu->core->counters;
     if (machine->smp.threads == 1) {
         pmu->present |= pmu->core->counters_if_unshared;
+    }
+    /* A hypervisor may keep the upper general counters from its guest. */
+    if (cpu->pmu_counters && cpu->pmu_counters < FIRST_FIXED) {
+        pmu->present &= ~GENERAL_COUNTERS |
+                        MAKE_64BIT_MASK(0, cpu->pmu_counters);
     }
     x86_pmu_init_costs(pmu);
     pmu->vendor->realize(pmu);
