@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,11 +18,13 @@ static atomic_bool all_were_told;
 
 static void *kill_after_grace(void *unused)
 {
+	char line[100];
+
 	sleep(GRACE_SECONDS);
-	/* perf-vm finds this line in the kernel's log. */
-	dprintf(open("/dev/kmsg", O_WRONLY),
-		"<3>perf-vm: killed: what still ran %d seconds after it was told to end\n",
+	/* perf-vm finds this in the kernel's log. dprintf() would seek, which the log refuses. */
+	sprintf(line, "<3>perf-vm: killed: what still ran %d seconds after it was told to end\n",
 		GRACE_SECONDS);
+	write_all(open("/dev/kmsg", O_WRONLY), line, strlen(line));
 	kill(-1, SIGKILL);
 	return NULL;
 }

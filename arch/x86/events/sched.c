@@ -38,7 +38,7 @@ static u64 choices(const struct matching *m, int event)
 
 static u64 vacant(const struct matching *m)
 {
-	if (hweight32(m->taken & X86_SCHED_GENERAL) >= m->limit)
+	if ((int)hweight32(m->taken & X86_SCHED_GENERAL) >= m->limit)
 		return ~(m->taken | X86_SCHED_GENERAL);
 
 	return ~m->taken;

@@ -92,9 +92,9 @@ static int count_running(void)
 		bool sound = group->members[0].page->index;
 
 		for (int i = 0; i < group->size; i++) {
-			unsigned int unfit = corrupted[group->cpu] | ~group->members[i].kind->counters;
+			unsigned int allowed = group->members[i].kind->counters;
 
-			sound &= !(counter_of(group, i) & unfit);
+			sound &= !(counter_of(group, i) & (corrupted[group->cpu] | ~allowed));
 		}
 		running += sound;
 	}
@@ -115,8 +115,9 @@ int main(int argc, char **argv)
 			open_group(&groups[i]);
 		for (int step = 0; step < STEPS; step++) {
 			int leader = groups[random() % GROUPS].members[0].fd;
+			bool on = random() % 3;
 
-			ioctl(leader, random() % 3 ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+			ioctl(leader, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 			sum += count_running();
 		}
 		for (int i = 0; i < GROUPS; i++)

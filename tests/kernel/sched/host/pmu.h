@@ -50,7 +50,7 @@ static struct {
 	union perf_capabilities intel_cap;
 } x86_pmu;
 
-#define hybrid(pmu, field)		x86_pmu.field
+#define hybrid(pmu, field)		((void)(pmu), x86_pmu.field)
 #define add_nr_metric_event(...)	0
 #define is_counter_pair(hwc)		((hwc)->flags & PERF_X86_EVENT_PAIR)
 #define is_ht_workaround_enabled()	x86_pmu.ht_workaround
