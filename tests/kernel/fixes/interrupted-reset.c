@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reset a mapped event that samples the kernel so often that no update of its user page gets
- * through without a sample. Prints how many samples that one system call takes.
+ * through without a sample. Prints how many samples that one system call takes, if it returns.
  */
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -15,7 +15,8 @@ int main(void)
 {
 	const struct perf_event_attr attr = {
 		.config = PERF_COUNT_HW_INSTRUCTIONS,
-		.sample_period = 50,
+		/* The way out of an NMI takes some 350 instructions of each period. */
+		.sample_period = 500,
 		.exclude_user = 1,
 	};
 	int fd = open_event(attr, -1);
