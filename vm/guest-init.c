@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/socket.h>
@@ -174,10 +175,24 @@ static void *listen_to_host(void *unused)
 	return NULL;
 }
 
+/*
+ * A process that runs out of memory inside 9p waits for ever, as a file system's
+ * allocations do not call the OOM killer. Somebody else's has to.
+ */
+static void ask_for_memory(void)
+{
+	const size_t size = 64 * 1024;
+
+	munmap(mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+	       size);
+}
+
 static void *show_life(void *unused)
 {
-	while (send_frame(host, FRAME_ALIVE, NULL, 0))
+	while (send_frame(host, FRAME_ALIVE, NULL, 0)) {
 		sleep(ALIVE_SECONDS);
+		ask_for_memory();
+	}
 	return NULL;
 }
 
