@@ -99,7 +99,7 @@ static void test_init(bool kept)
 	equals(kept ? BIT(2) : 0, rdmsr(CFG_B(2)), "INIT %s CFG_B", kept ? "keeps" : "clears");
 	equals(kept ? (uint32_t)-100 : 0, rdmsr(CFG_C(2)),
 	       "INIT %s CFG_C", kept ? "keeps" : "clears");
-	equals(0, rdmsr(INTEL_SELECT(2)), "INIT clears a select");
+	equals(BACKWARD_BRANCHES | COUNTING, rdmsr(INTEL_SELECT(2)), "INIT keeps a select");
 }
 
 int main(int argc, char **argv)

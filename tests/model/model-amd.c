@@ -5,6 +5,24 @@
 #define FLOPS(umask)	(0x03 | (umask) << 8)
 #define MERGE		0xf004000ff
 
+/* From the write that starts counter 0 to the one that stops it, in the calmest of some tries */
+static uint64_t kernel_insns(bool beside_another)
+{
+	uint64_t least = -1;
+
+	wrmsr(AMD_SELECT(1), beside_another ? INSTRUCTIONS | COUNTING : 0);
+	for (int i = 0; i < 20; i++) {
+		uint64_t count;
+
+		wrmsr(AMD_VALUE(0), 0);
+		window(AMD_SELECT(0), INSTRUCTIONS | KERNEL | ENABLE, empty_loop, 1, NULL);
+		count = rdmsr(AMD_VALUE(0));
+		least = count < least ? count : least;
+	}
+	wrmsr(AMD_SELECT(1), 0);
+	return least;
+}
+
 static void test_registers(void)
 {
 	const uint64_t insns = WINDOW_INSNS + 2 * 100;
@@ -12,9 +30,10 @@ static void test_registers(void)
 
 	is_absent(AMD_SELECT(6), "the select of a seventh counter");
 	is_absent(AMD_VALUE(6), "a seventh counter");
-	faults(AMD_SELECT(0), BIT(21), "bit 21 of a select");
-	faults(AMD_SELECT(0), BIT(36), "bit 36 of a select");
-	faults(AMD_SELECT(0), BIT(63), "bit 63 of a select");
+	wrmsr(AMD_SELECT(0), INSTRUCTIONS | BIT(21) | BIT(36) | BIT(63));
+	equals(INSTRUCTIONS, rdmsr(AMD_SELECT(0)), "reserved bits of a select read as zero");
+	equals(kernel_insns(false), kernel_insns(true),
+	       "the write that starts a counter counts the same beside another counter");
 	for (int n = 0; n < 6; n++)
 		equals(insns, amd_count(n, INSTRUCTIONS, empty_loop, 100), "counter %d counts", n);
 	wrmsr(0xc0010007, 1234);
@@ -30,7 +49,7 @@ static void test_registers(void)
 
 	wrmsr(AMD_VALUE(5), 1);
 	replug_cpu1();
-	equals(0, rdmsr(AMD_VALUE(5)), "INIT clears a counter");
+	equals(1, rdmsr(AMD_VALUE(5)), "INIT keeps a counter");
 }
 
 #define XMM " %xmm0, %xmm1;"
@@ -126,6 +145,8 @@ static void test_pair(void)
 /* Each of these prints a violation, which the test script looks for. */
 static void test_misuse(void)
 {
+	equals(0, amd_count(2, FLOPS(0xff), no_flop_loop, 100),
+	       "without Merge and without FLOPs, nothing is lost, and there is no violation");
 	equals(100 * (13 + 7) / 4, amd_count(4, FLOPS(0xff), multiply_loop, 100),
 	       "without Merge, FLOPs are lost");
 	equals(0, amd_count(4, MERGE, empty_loop, 100), "Merge on an even counter counts nothing");

@@ -36,7 +36,7 @@ static const struct known_loop {
 	loop_t *loop;
 	uint64_t turns;
 	/* Of one turn, without the two instructions that close the loop */
-	uint64_t insns, branches, conditional, loads, stores;
+	uint64_t insns, branches, conditional, loads, stores, system_calls;
 } loops[] = {
 	{ "a loop that timer interrupts break into", empty_loop, 10000000 },
 	{ "loads and stores", memory_loop, TURNS, 12, 0, 0, 7, 6 },
@@ -44,8 +44,8 @@ static const struct known_loop {
 	{ "every kind of near branch", branch_loop, TURNS, 16, 12, 6, 2, 2 },
 	{ "a straight line across pages", long_loop, 100, 3000 },
 	{ "REP prefixes", rep_loop, TURNS, 13, 0, 0, 100 + 14 + 1 + 1, 100 },
-	{ "a long REP that faults", long_rep_loop, 5, 7, 1, 0, 0, 100000 },
-	{ "system calls and page faults", page_fault_loop, 100, 10, 1, 0, 2, 1 },
+	{ "a long REP that faults", long_rep_loop, 5, 7, 1, 0, 0, 100000, 1 },
+	{ "system calls and page faults", page_fault_loop, 100, 10, 1, 0, 2, 1, 1 },
 	{ "PAUSE", pause_loop, TURNS, 1 },
 };
 
@@ -56,6 +56,27 @@ static uint64_t count(uint64_t code, loop_t *loop, uint64_t turns)
 	return count_turns(user_event(code), loop, turns, memory);
 }
 
+/* Interrupts come at random, so they have to be counted in the same run. */
+static uint64_t count_near_branches(loop_t *loop, uint64_t turns)
+{
+	struct perf_event_attr attr = user_event(core->far);
+	int all = open_event(user_event(core->branches), -1), far;
+	uint64_t near[2], far_count;
+
+	attr.disabled = 0;
+	far = open_event(attr, all);
+	for (int i = 0; i < 2; i++) {
+		ioctl(far, PERF_EVENT_IOC_RESET, 0);
+		near[i] = run_event(all, loop, 1 + i * turns, memory);
+		if (read(far, &far_count, sizeof(far_count)) != sizeof(far_count))
+			err(1, "cannot read an event");
+		near[i] -= far_count;
+	}
+	close(far);
+	close(all);
+	return near[1] - near[0];
+}
+
 static void test_loops(void)
 {
 	for (const struct known_loop *l = loops; l < loops + ARRAY_SIZE(loops); l++) {
@@ -64,7 +85,7 @@ static void test_loops(void)
 			uint64_t code, per_turn;
 		} events[] = {
 			{ "instructions", core->insns, l->insns + 2 },
-			{ "branches", core->branches, l->branches + 1 },
+			{ "branches", core->far ? 0 : core->branches, l->branches + 1 },
 			{ "conditional branches", core->conditional, l->conditional + 1 },
 			{ "loads", core->loads, l->loads },
 			{ "stores", core->stores, l->stores },
@@ -75,6 +96,10 @@ static void test_loops(void)
 				equals(events[i].per_turn * l->turns,
 				       count(events[i].code, l->loop, l->turns),
 				       "%s: %s", l->name, events[i].name);
+		if (core->far)
+			equals((l->branches + 1 - l->system_calls) * l->turns,
+			       count_near_branches(l->loop, l->turns),
+			       "%s: near branches", l->name);
 	}
 }
 
@@ -111,6 +136,11 @@ static void test_exceptions(void)
 	equals(faulting, count(core->insns, refused_int_loop, 100),
 	       "an INT that is refused does not retire");
 	equals(faulting + 100, count(core->insns, breakpoint_loop, 100), "INT3 retires");
+
+	/* A turn has the exception and the handler's system call. A timer may add to either run. */
+	if (core->far)
+		between(2 * 100 - 5, 2 * 100 + 5, count(core->far, undefined_loop, 100),
+			"an exception counts as a far transfer");
 }
 
 ASMLOOP(getpid_loop, "mov $39, %eax; syscall");

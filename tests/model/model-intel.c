@@ -115,6 +115,10 @@ static void test_topdown(void)
 	between(10000000, 10005000, rdmsr(FIXED_VALUE(3)), "slots follow the cost model");
 	equals(rdmsr(FIXED_VALUE(3)) / 8, rdmsr(FIXED_VALUE(1)), "a cycle has 8 slots");
 	equals(0x00cc000000cc0033, rdmsr(PERF_METRICS), "PERF_METRICS shares them out, 1 to 4");
+
+	intel_program(0, 0x73 | COUNTING, 0);
+	window(GLOBAL_CTRL, BIT(0), straight_loop, 100, NULL);
+	equals(0, rdmsr(INTEL_VALUE(0)), "event 0x73 is the E-core's alone");
 }
 
 int main(int argc, char **argv)

@@ -12,6 +12,7 @@
 
 /* Of an event select */
 #define USER		BIT(16)
+#define KERNEL		BIT(17)
 #define INTERRUPT	BIT(20)
 #define ENABLE		BIT(22)
 #define COUNTING	(USER | ENABLE)

@@ -76,6 +76,6 @@ int main(void)
 	memory = map_memory(LINES * 64, MAP_POPULATE);
 	test_nodes();
 	test_second_node();
-	faults(NB_SELECT(0), USER, "a user filter");
-	faults(NB_SELECT(0), BIT(24), "a threshold");
+	wrmsr(NB_SELECT(0), DRAM_ACCESSES | USER | BIT(24));
+	equals(DRAM_ACCESSES, rdmsr(NB_SELECT(0)), "a user filter and a threshold read as zero");
 }

@@ -109,6 +109,10 @@ static void test_lbr(void)
 	uint64_t top;
 
 	faults(LBR_SELECT, BIT(9), "a reserved bit of the LBR filter");
+	is_absent(0x40, "Core 2's first source");
+	is_absent(0x60, "Core 2's first target");
+	is_absent(0x680 + 16, "a seventeenth source");
+	is_absent(0x6c0 + 31, "a thirty-second target");
 	/* Leave out what ends in the kernel, and far branches. */
 	wrmsr(LBR_SELECT, BIT(0) | BIT(8));
 	wrmsr(LBR_TOP, 0);
@@ -135,6 +139,7 @@ int main(int argc, char **argv)
 	ds.threshold = records + RECORDS + 1;
 	wrmsr(DS_AREA, (uint64_t)&ds);
 
+	equals(0x31c3, rdmsr(0x345), "PERF_CAPABILITIES is the real CPU's");
 	test_lbr();
 	test_records();
 	test_prec_dist(!strcmp(subject, "sandybridge"));

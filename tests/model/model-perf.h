@@ -13,12 +13,15 @@ struct core {
 	const char *name, *pmu;
 	int cpu;
 	uint64_t insns, cycles, branches, conditional, mispredicts, loads, stores, l1_misses;
+	/* Where the branches include interrupts and exceptions: those and the far branches */
+	uint64_t far;
 };
 
 #define INTEL_CODES .insns = 0xc0, .cycles = 0x3c, .branches = 0xc4, .mispredicts = 0xc5, \
 	.loads = 0x81d0, .stores = 0x82d0
 #define AMD_CODES .insns = 0xc0, .cycles = 0x76, .branches = 0xc2, .mispredicts = 0xc3, \
-	.loads = 0x0529, .stores = 0x0629
+	.loads = 0x0529, .stores = 0x0629, .far = 0xc6
+#define AMD_RETURNS 0xc8
 
 static const struct core cores[] = {
 	{ "sandybridge", "cpu", 1, INTEL_CODES, .conditional = 0x01c4, .l1_misses = 0x0151 },

@@ -75,6 +75,10 @@ LABEL(after_load);
 LABEL(after_store);
 LABEL(after_jump);
 
+ASMLOOP(return_loop,
+	"lea after_return(%rip), %rax; push %rax; ret; after_return: .rept 10; nop; .endr");
+LABEL(after_return);
+
 static int samples_at(int found, const char *address)
 {
 	int count = 0;
@@ -84,10 +88,11 @@ static int samples_at(int found, const char *address)
 	return count;
 }
 
-static void check_landing(const char *kind, uint64_t config, int per_turn, const char *next)
+/* Some 100 samples for each time that the event happens in a turn */
+#define SAMPLE(code, loop) RECORD(user_event(code), 1001, loop, 100 * 1001 + 100)
+
+static void check_landing(const char *kind, int found, int per_turn, const char *next)
 {
-	const uint64_t period = 1001, turns = 100 * period + 100;
-	int found = RECORD(user_event(config), period, one_of_each_loop, turns);
 	int strays = 100 * per_turn - found;
 
 	/* A timer interrupt during the skid takes the sample along into the kernel. */
@@ -98,10 +103,13 @@ static void check_landing(const char *kind, uint64_t config, int per_turn, const
 
 static void test_landing(void)
 {
-	check_landing("load", core->loads, 1, after_load);
-	check_landing("store", core->stores, 1, after_store);
-	/* The period is odd, so the two branches of the loop take turns. */
-	check_landing("branch", core->branches, 2, after_jump);
+	check_landing("load", SAMPLE(core->loads, one_of_each_loop), 1, after_load);
+	check_landing("store", SAMPLE(core->stores, one_of_each_loop), 1, after_store);
+	/* The period is odd, so the two branches take turns, unless interrupts count too. */
+	if (core->far)
+		check_landing("return", SAMPLE(AMD_RETURNS, return_loop), 1, after_return);
+	else
+		check_landing("branch", SAMPLE(core->branches, one_of_each_loop), 2, after_jump);
 }
 
 /* Each turn has the kernel drop the page of a function, and then calls it. */

@@ -79,7 +79,9 @@ static X86PMUAccess amd_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     if (select >= 0) {
         /* What an even counter counts may depend on the next one. */
         pmu->decoded &= ~(BIT_ULL(n) | BIT_ULL(n & ~1));
-        return write_checked(&pmu->counter[n].select, val, SELECT_VALID);
+        /* Reserved bits do not fault, and read as zero. */
+        pmu->counter[n].select = val & SELECT_VALID;
+        return PMU_MSR_DONE;
     }
     if (pmu->core->has_merge) {
         x86_pmu_merge_write(pmu, n, val);

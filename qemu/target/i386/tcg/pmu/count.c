@@ -137,6 +137,10 @@ static bool advance(X86PMU *pmu, X86PMUCounter *c)
     FOR_EACH_BIT(signal, c->event.signals) {
         units += pmu->env->pmu_pending[signal] * signal_weight(pmu, c, signal);
     }
+    if (c->event.miscounts && units > c->units_left_over) {
+        c->event.miscounts(c - pmu->counter);
+        c->event.miscounts = NULL;
+    }
     c->value += units / c->units_per_count;
     c->units_left_over = units % c->units_per_count;
     if (c->value <= COUNTER_MASK) {
@@ -349,6 +353,7 @@ void x86_pmu_interrupted(CPUX86State *env, target_ulong from, bool is_int)
         env->pmu_pending[SIG_INSN]++;
         x86_pmu_retire_far_branch(pmu, from);
     } else {
+        x86_pmu_raise(pmu, SIG_INTERRUPT);
         x86_pmu_lbr_record(pmu, BRANCH_FAR, from, env->eip, false);
         x86_pmu_level_may_change(pmu);
     }

@@ -84,6 +84,10 @@ static void intel_reset(X86PMU *pmu)
     if (!HAS_CAPABILITY(pmu, PEBS_FORMAT) && !x86_pmu_has_arch_pebs(pmu)) {
         pmu->env->msr_ia32_misc_enable |= MISC_ENABLE_NO_PEBS;
     }
+}
+
+static void intel_power_on(X86PMU *pmu)
+{
     /* For software that knows only version 1. */
     pmu->intel.global_ctrl = pmu->present & GENERAL_COUNTERS;
 }
@@ -507,6 +511,7 @@ const X86PMUVendor x86_pmu_intel = {
     .cpuid_vendor = CPUID_VENDOR_INTEL,
     .masks_lvtpc = true,
     .realize = intel_realize,
+    .power_on = intel_power_on,
     .reset = intel_reset,
     .cpuid = intel_cpuid,
     .rdmsr = intel_rdmsr,

@@ -72,6 +72,7 @@ typedef struct X86PMUEvent {
     uint64_t signals;
     X86PMUUnit unit;
     unsigned shift;             /* one count takes 1 << shift units */
+    void (*miscounts)(int n);   /* to be called when counter @n first counts */
 } X86PMUEvent;
 
 /*
@@ -102,7 +103,8 @@ typedef struct X86PMUVendor {
     const char *cpuid_vendor;
     bool masks_lvtpc;           /* on delivering an interrupt */
     void (*realize)(X86PMU *pmu);
-    void (*reset)(X86PMU *pmu);
+    void (*power_on)(X86PMU *pmu);      /* what is not zero after a reset */
+    void (*reset)(X86PMU *pmu);         /* after INIT too */
     void (*cpuid)(X86PMU *pmu, uint32_t leaf, uint32_t subleaf);
     X86PMUAccess (*rdmsr)(X86PMU *pmu, uint32_t msr, uint64_t *val);
     X86PMUAccess (*wrmsr)(X86PMU *pmu, uint32_t msr, uint64_t val);
@@ -303,14 +305,14 @@ struct X86PMU {
     uint64_t present;           /* the counters that this CPU has */
     unsigned cost[SIG_COUNT];   /* in issue slots */
 
-    /* Intel's CFG_B and CFG_C, which INIT may leave alone */
+    /* A reset of the machine clears everything from here on. */
+    struct {} start_reset_fields;
+
+    /* Intel's CFG_B and CFG_C, which INIT may clear too */
     struct {
         uint64_t b[FIRST_METRIC];
         uint64_t c[FIRST_METRIC];
     } cfg;
-
-    /* INIT and reset clear everything from here on. */
-    struct {} start_reset_fields;
 
     uint64_t running;
     uint64_t decoded;           /* counters whose event matches their select */
@@ -378,6 +380,7 @@ FIELD(CAPABILITIES, LBR_FORMAT, 0, 6)
 FIELD(CAPABILITIES, PEBS_TRAP, 6, 1)
 FIELD(CAPABILITIES, PEBS_REGISTERS, 7, 1)
 FIELD(CAPABILITIES, PEBS_FORMAT, 8, 4)
+FIELD(CAPABILITIES, SMM_FREEZE, 12, 1)
 FIELD(CAPABILITIES, FULL_WIDTH, 13, 1)
 FIELD(CAPABILITIES, METRICS, 15, 1)
 

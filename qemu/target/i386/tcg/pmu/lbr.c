@@ -7,6 +7,8 @@
 #include "qemu/osdep.h"
 #include "internal.h"
 
+#define MSR_CORE2_LBR_FROM      0x040
+#define MSR_CORE2_LBR_TO        0x060
 #define MSR_LBR_SELECT          0x1c8
 #define MSR_LBR_TOP             0x1c9
 #define MSR_DEBUGCTL            0x1d9
@@ -62,6 +64,13 @@ static uint64_t *find_register(X86PMU *pmu, uint32_t msr, uint64_t *valid)
     }
 }
 
+/* Software tells the kind and the depth of the LBR by which registers fault. */
+static bool is_other_cpus_register(uint32_t msr)
+{
+    return msr - MSR_CORE2_LBR_FROM < 8 || msr - MSR_CORE2_LBR_TO < 8 ||
+           msr - MSR_LBR_FROM < 32 || msr - MSR_LBR_TO < 32;
+}
+
 static bool has_register(X86PMU *pmu, uint32_t msr)
 {
     return msr == MSR_DEBUGCTL || HAS_CAPABILITY(pmu, LBR_FORMAT);
@@ -73,7 +82,7 @@ X86PMUAccess x86_pmu_lbr_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val)
     uint64_t *reg = find_register(pmu, msr, &valid);
 
     if (!reg) {
-        return PMU_MSR_UNCLAIMED;
+        return is_other_cpus_register(msr) ? PMU_MSR_FAULT : PMU_MSR_UNCLAIMED;
     }
     *val = *reg;
     return has_register(pmu, msr) ? PMU_MSR_DONE : PMU_MSR_FAULT;
@@ -85,7 +94,7 @@ X86PMUAccess x86_pmu_lbr_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     uint64_t *reg = find_register(pmu, msr, &valid);
 
     if (!reg) {
-        return PMU_MSR_UNCLAIMED;
+        return is_other_cpus_register(msr) ? PMU_MSR_FAULT : PMU_MSR_UNCLAIMED;
     }
     if (!has_register(pmu, msr) || (val & ~valid)) {
         return PMU_MSR_FAULT;

@@ -33,6 +33,12 @@ void x86_pmu_merge_write(X86PMU *pmu, int n, uint64_t val)
     pmu->written_last |= BIT_ULL(n);
 }
 
+static void report_unmerged(int n)
+{
+    x86_pmu_violation("event 0x003 runs on counter %d without Merge, and "
+                      "counts a quarter of the operations", n);
+}
+
 /* Counter @n is enabled, and its select or that of its partner has changed. */
 void x86_pmu_merge_start(X86PMU *pmu, int n)
 {
@@ -43,9 +49,8 @@ void x86_pmu_merge_start(X86PMU *pmu, int n)
         return;
     }
     if (!c->upper) {
-        x86_pmu_violation("event 0x003 runs on counter %d without Merge, and "
-                          "counts a quarter of the operations", n);
         event.shift = UNMERGED_SHIFT;
+        event.miscounts = report_unmerged;
         x86_pmu_set_event(pmu, n, event);
     } else if (pmu->written_last & BIT_ULL(n + 1)) {
         x86_pmu_violation("the pair on counter %d was preloaded in the wrong "

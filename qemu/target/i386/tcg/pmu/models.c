@@ -111,6 +111,7 @@ static const X86PMUPlacement ivybridge_placements[] = {
                     1 << R_CAPABILITIES_PEBS_FORMAT_SHIFT |                 \
                     R_CAPABILITIES_PEBS_TRAP_MASK |                         \
                     R_CAPABILITIES_PEBS_REGISTERS_MASK |                    \
+                    R_CAPABILITIES_SMM_FREEZE_MASK |                        \
                     R_CAPABILITIES_FULL_WIDTH_MASK,                         \
     .offcore_codes = { CODE(0xb7, 0x01), CODE(0xbb, 0x01) },                \
     .offcore_l3_hit = 0x1001c0000,                                          \
@@ -145,8 +146,7 @@ static const X86PMUEventRow pantherlake_events[] = {
     PART(0xc5, 0x40, MISPREDICTED(BRANCH(INDIRECT_JUMP))),
     PART(0xc5, 0x80, MISPREDICTED(BRANCH(JUMP))),
     EVENT(0x3c, 0x01, ALL_SLOTS, UNIT_CYCLES),          /* REF_TSC_P */
-    EVENT(0x73, 0x00, BAD_SPECULATION, UNIT_SLOTS),     /* TOPDOWN_* */
-    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),
+    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),      /* TOPDOWN_* */
     EVENT(0xa4, 0x02, BACKEND_BOUND, UNIT_SLOTS),
     EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),
     PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_*RETIRED */
@@ -189,6 +189,7 @@ static const X86PMUPlacement pantherlake_p_placements[] = {
 };
 
 static const X86PMUEventRow pantherlake_e_events[] = {
+    EVENT(0x73, 0x00, BAD_SPECULATION, UNIT_SLOTS),
     EVENT(0xc2, 0x00, SIG(INSN)),               /* UOPS_RETIRED.ALL */
     EVENT(0xd1, 0x1c, LOADS_FROM(SOURCE(L3))),
     PART(0xd1, 0x40, LOADS_FROM(PAST_L1)),
@@ -241,11 +242,11 @@ static const X86PMUEventRow amd_events[] = {
     EVENT(0x076, 0x00, ALL_SLOTS, UNIT_CYCLES), /* clocks not halted */
     EVENT(0x0c0, 0x00, SIG(INSN)),              /* retired instructions */
     EVENT(0x0c1, 0x00, SIG(INSN)),              /* ... and operations */
-    EVENT(0x0c2, 0x00, RETIRED(ANY_BRANCH)),
+    EVENT(0x0c2, 0x00, RETIRED(ANY_BRANCH) | SIG(INTERRUPT)),
     EVENT(0x0c3, 0x00, MISPREDICTED(ANY_BRANCH)),
-    EVENT(0x0c4, 0x00, RETIRED(ANY_TAKEN)),
+    EVENT(0x0c4, 0x00, RETIRED(ANY_TAKEN) | SIG(INTERRUPT)),
     EVENT(0x0c5, 0x00, MISPREDICTED(ANY_TAKEN)),
-    EVENT(0x0c6, 0x00, RETIRED(BRANCH(FAR))),
+    EVENT(0x0c6, 0x00, RETIRED(BRANCH(FAR)) | SIG(INTERRUPT)),
     EVENT(0x0c8, 0x00, RETIRED(BRANCH(RETURN))),
     EVENT(0x0c9, 0x00, MISPREDICTED(BRANCH(RETURN))),
     EVENT(0x0ca, 0x00, MISPREDICTED(INDIRECT)),

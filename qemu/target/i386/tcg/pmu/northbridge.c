@@ -73,12 +73,11 @@ X86PMUAccess x86_pmu_nb_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     if (n < 0) {
         return PMU_MSR_UNCLAIMED;
     }
-    if (!x86_pmu_has_northbridge(pmu) ||
-        (select >= 0 && (val & ~SELECT_VALID))) {
+    if (!x86_pmu_has_northbridge(pmu)) {
         return PMU_MSR_FAULT;
     }
     if (select >= 0) {
-        write_select(pmu, n, val);
+        write_select(pmu, n, val & SELECT_VALID);
     } else {
         pmu->node->counter[n].value = val & COUNTER_MASK;
     }

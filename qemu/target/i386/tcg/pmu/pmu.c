@@ -59,11 +59,23 @@ static void reset_node(void *node)
     memset(node, 0, sizeof(X86PMUNode));
 }
 
-static void reset_cfg(void *opaque)
+/* A reset of the machine comes here, and INIT does not. */
+static void reset_registers(void *opaque)
 {
     X86PMU *pmu = opaque;
 
-    memset(&pmu->cfg, 0, sizeof(pmu->cfg));
+    memset(&pmu->start_reset_fields, 0,
+           sizeof(*pmu) - offsetof(X86PMU, start_reset_fields));
+    if (pmu->vendor->power_on) {
+        pmu->vendor->power_on(pmu);
+    }
+    if (env_archcpu(pmu->env)->pmu_odometer) {
+        x86_pmu_set_event(pmu, KERNEL_ODOMETER, (X86PMUEvent) { SIG(INSN) });
+        pmu->counter[KERNEL_ODOMETER].levels = LEVEL_KERNEL;
+        pmu->running = BIT_ULL(KERNEL_ODOMETER);
+    }
+    pmu->level = LEVEL_KERNEL;
+    x86_pmu_reconfigure(pmu);
 }
 
 /* A node outlives its CPUs: it keeps its state through INIT and unplugging. */
@@ -154,36 +166,36 @@ bool x86_pmu_realize(X86CPU *cpu, Error **errp)
     }
     x86_pmu_init_costs(pmu);
     pmu->vendor->realize(pmu);
-    qemu_register_reset(reset_cfg, pmu);
+    reset_registers(pmu);
+    qemu_register_reset(reset_registers, pmu);
     cpu->env.pmu = g_steal_pointer(&pmu);
     return true;
 }
 
 void x86_pmu_unrealize(CPUX86State *env)
 {
-    qemu_unregister_reset(reset_cfg, env->pmu);
+    qemu_unregister_reset(reset_registers, env->pmu);
     migrate_del_blocker(&env->pmu->migration_blocker);
     g_clear_pointer(&env->pmu, g_free);
 }
 
-/* INIT comes here too, but does not run the handlers registered above. */
+/*
+ * The CPU's own state was cleared, by INIT or by a reset.  INIT leaves the
+ * counters, their controls and the LBR as they are: see the tables of the state
+ * after INIT in Intel's SDM, Vol. 3A, and in AMD's APM, Vol. 2.
+ */
 void x86_pmu_reset(CPUX86State *env)
 {
     X86PMU *pmu = env->pmu;
 
-    memset(&pmu->start_reset_fields, 0,
-           sizeof(*pmu) - offsetof(X86PMU, start_reset_fields));
     if (!env_archcpu(env)->pmu_init_keeps_acr) {
-        reset_cfg(pmu);
+        memset(&pmu->cfg, 0, sizeof(pmu->cfg));
     }
     if (pmu->vendor->reset) {
         pmu->vendor->reset(pmu);
     }
-    if (env_archcpu(env)->pmu_odometer) {
-        x86_pmu_set_event(pmu, KERNEL_ODOMETER, (X86PMUEvent) { SIG(INSN) });
-        pmu->counter[KERNEL_ODOMETER].levels = LEVEL_KERNEL;
-        pmu->running = BIT_ULL(KERNEL_ODOMETER);
-    }
+    x86_pmu_cancel_interrupt(pmu);
+    pmu->level = LEVEL_KERNEL;
     x86_pmu_reconfigure(pmu);
 }
 
@@ -206,14 +218,21 @@ X86PMUAccess x86_pmu_rdmsr(CPUX86State *env, uint32_t msr, uint64_t *val)
 
 X86PMUAccess x86_pmu_wrmsr(CPUX86State *env, uint32_t msr, uint64_t val)
 {
+    bool block_counts = env->hflags & HF_PMU_COUNT_MASK;
     X86PMUAccess result;
 
     x86_pmu_sync(env);
     result = env->pmu->vendor->wrmsr(env->pmu, msr, val);
-    if (result == PMU_MSR_DONE) {
-        x86_pmu_reconfigure(env->pmu);
+    if (result != PMU_MSR_DONE) {
+        return result;
     }
-    return result;
+    x86_pmu_reconfigure(env->pmu);
+
+    /* WRMSR retires after its write, so a counter that it starts counts it. */
+    if (!block_counts) {
+        env->pmu_tally += TALLY(INSNS, 1);
+    }
+    return PMU_MSR_DONE;
 }
 
 bool x86_pmu_rdpmc(CPUX86State *env, uint32_t index, uint64_t *val)

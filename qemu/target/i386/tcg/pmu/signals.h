@@ -54,6 +54,7 @@ typedef enum X86PMUSignal {
 
     /* Helpers raise the rest, through x86_pmu_raise(). */
     SIG_DIVIDE = SIG_BRANCH + BRANCH_KINDS,
+    SIG_INTERRUPT,              /* or an exception, but not INT */
     SIG_MISPREDICT,                                     /* + X86PMUBranch */
     SIG_LOAD_FROM = SIG_MISPREDICT + BRANCH_KINDS,      /* + X86PMUSource */
     SIG_STORE_TO = SIG_LOAD_FROM + SOURCE_KINDS,        /* + X86PMUSource */
