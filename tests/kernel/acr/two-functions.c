@@ -31,6 +31,10 @@ static __attribute__((noipa)) void unpredictable(void)
 
 int main(void)
 {
+	/* The loader has many misses. Let the window that has them end before predictable(). */
+	for (int i = 0; i < 100000; i++)
+		asm volatile("nop");
+
 	predictable();
 	unpredictable();
 	return 0;
