@@ -372,14 +372,17 @@ TEST_F(ht_workaround, idle_counters_are_open_to_the_sibling)
 {
 	struct event first = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
 	struct event second = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
+	struct event moved = OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
 	struct event leader;
 
-	OPEN(pinned(raw(INTEL_BRANCHES)), 0, NO_LEADER);
 	close_mapped(first);
 	close_mapped(second);
-	OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+	close_mapped(OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER));
+	close_mapped(moved);
 
-	/* Two of the four counters are in use, whether or not an event has moved. */
+	/* Two of the four counters are in use, whatever earlier events have done. */
+	OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
+	OPEN(raw(INTEL_BRANCHES), 0, NO_LEADER);
 	leader = OPEN(raw(SNB_CORRUPTING), self->sibling, NO_LEADER);
 	OPEN(raw(SNB_CORRUPTING), self->sibling, leader);
 	EXPECT_GE(counter_of(leader.page), 0);
