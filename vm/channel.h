@@ -22,9 +22,10 @@ enum frame_type {
 	/* To the guest, while the command runs */
 	FRAME_STDIN,		/* in answer to FRAME_WANT_STDIN; empty at the end */
 	FRAME_SIGNAL,		/* one byte: SIGINT, SIGTERM or SIGHUP */
+	FRAME_WAKE,		/* the byte of a FRAME_WAKE_ME, once its time is over */
 	/* To the host */
 	FRAME_HELLO,
-	FRAME_ALIVE,
+	FRAME_WAKE_ME,		/* one byte: after so many seconds of the host's clock */
 	FRAME_WANT_STDIN,
 	FRAME_STDOUT,
 	FRAME_STDERR,

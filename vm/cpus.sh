@@ -1,8 +1,43 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The emulated CPUs, as QEMU's arguments.
+# The emulated CPUs, as the model lists them.
 
-cpu_names=(sandybridge ivybridge bulldozer zen2 pantherlake)
+declare -gA cpu_features cpu_base
+
+# read_cpus: set $cpu_names, and fill in the two tables above
+read_cpus() {
+	local qemu name features base
+
+	qemu=$(built qemu-obj/qemu-system-x86_64 all)
+	cpu_names=()
+	while IFS=$'\t' read -r name features base; do
+		cpu_names+=("$name")
+		cpu_features[$name]=${features% }
+		cpu_base[$name]=$base
+	done < <("$qemu" -cpu help | sed -n 's/^  pmu-model=//p')
+}
+
+# cpu_has NAME FEATURE
+cpu_has() {
+	[[ " ${cpu_features[$1]} " == *" $2 "* ]]
+}
+
+# cpus_with FEATURE
+cpus_with() {
+	local name
+
+	for name in "${cpu_names[@]}"; do
+		! cpu_has "$name" "$1" || echo "$name"
+	done
+}
+
+list_cpus() {
+	local name
+
+	for name in "${cpu_names[@]}"; do
+		printf '%-15s %s\n' "$name" "${cpu_features[$name]}"
+	done
+}
 
 # cpu_name TEXT: print its plain form, or die. "Sandy Bridge" and "zen-2" will do.
 cpu_name() {
@@ -14,20 +49,9 @@ cpu_name() {
 
 # describe_cpu NAME VCPUS THREADS NODES: set qemu_cpu and qemu_smp, or die
 describe_cpu() {
-	case $1 in
-	# Linux allows PEBS only on this stepping, and with recent microcode.
-	sandybridge) qemu_cpu=SandyBridge,stepping=7,ucode-rev=0x2f00000000 ;;
-	ivybridge) qemu_cpu=IvyBridge ;;
-	# TCG hangs Linux when it has XSAVE without XSAVEOPT.
-	bulldozer) qemu_cpu=Opteron_G5,xsaveopt=on,svm=off ;;
-	zen2) qemu_cpu=EPYC-Rome,svm=off ;;
-	pantherlake)
-		(($3 == 1)) || die "pantherlake has one thread per core"
-		(($4 == 1)) || die "pantherlake has one node"
-		qemu_cpu='Broadwell-noTSX,model=0xcc,stepping=3,model-id=Intel Core Processor (Panther Lake)'
-		;;
-	esac
+	(($3 == 1)) || cpu_has "$1" threads || die "$1 has one thread per core"
+	(($4 == 1)) || cpu_has "$1" nodes || die "$1 has one node"
 	# "check" would list the features of the real CPU that TCG lacks.
-	qemu_cpu+=,check=off,pmu-model=$1
+	qemu_cpu=${cpu_base[$1]},check=off,pmu-model=$1
 	qemu_smp=$2,threads=$3,sockets=$4
 }

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <pty.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static int command_input;
 static struct pollfd outputs[] = { { .events = POLLIN }, { .fd = -1, .events = POLLIN } };
 /* Holds the one chunk of input that is under way, so that an interrupt never waits behind it. */
 static int input_queue[2];
+/* By the seconds that were asked for */
+static sem_t woken[GRACE_SECONDS + 1];
 
 static void connect_to_host(void)
 {
@@ -158,6 +161,12 @@ static void *relay_input(void *unused)
 	return NULL;
 }
 
+/* The guest's clock follows its work, and may be far from the host's in either direction. */
+bool sleep_by_host_clock(unsigned char seconds)
+{
+	return send_frame(host, FRAME_WAKE_ME, &seconds, 1) && !sem_wait(&woken[seconds]);
+}
+
 static void *listen_to_host(void *unused)
 {
 	static struct frame frame;
@@ -165,6 +174,8 @@ static void *listen_to_host(void *unused)
 	while (receive_frame(host, &frame)) {
 		if (frame.type == FRAME_SIGNAL)
 			pass_signal(command, frame.data[0]);
+		else if (frame.type == FRAME_WAKE)
+			sem_post(&woken[(int)frame.data[0]]);
 		else if (frame.type == FRAME_TERMINAL)
 			ioctl(command_input, TIOCSWINSZ, frame.data);
 		else if (frame.length)
@@ -189,10 +200,8 @@ static void ask_for_memory(void)
 
 static void *show_life(void *unused)
 {
-	while (send_frame(host, FRAME_ALIVE, NULL, 0)) {
-		sleep(ALIVE_SECONDS);
+	while (sleep_by_host_clock(ALIVE_SECONDS))
 		ask_for_memory();
-	}
 	return NULL;
 }
 
@@ -213,6 +222,8 @@ int main(void)
 	pthread_t output;
 
 	signal(SIGPIPE, SIG_IGN);
+	for (int i = 0; i <= GRACE_SECONDS; i++)
+		sem_init(&woken[i], 0, 0);
 	connect_to_host();
 	receive_request(&request);
 	enter_host_root(request.folder);

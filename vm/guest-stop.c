@@ -20,7 +20,7 @@ static void *kill_after_grace(void *unused)
 {
 	char line[100];
 
-	sleep(GRACE_SECONDS);
+	sleep_by_host_clock(GRACE_SECONDS);
 	/* perf-vm finds this in the kernel's log. dprintf() would seek, which the log refuses. */
 	sprintf(line, "<3>perf-vm: killed: what still ran %d seconds after it was told to end\n",
 		GRACE_SECONDS);

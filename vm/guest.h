@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* The guest's kernel panics when init exits, which shows the host this message. */
@@ -23,6 +24,9 @@ static inline pthread_t start_thread(void *(*function)(void *), void *argument)
 		errx(1, "cannot start a thread");
 	return thread;
 }
+
+/* guest-init.c: returns false when the host is gone */
+bool sleep_by_host_clock(unsigned char seconds);
 
 /* guest-root.c */
 void enter_host_root(const char *folder);

@@ -234,6 +234,24 @@ static void command_ended(int status)
 	finish(status, NULL);
 }
 
+static void *wake_guest(void *argument)
+{
+	unsigned char seconds = (uintptr_t)argument;
+
+	pthread_detach(pthread_self());
+	sleep(seconds);
+	send_frame(guest, FRAME_WAKE, &seconds, 1);
+	return NULL;
+}
+
+static void start_thread(void *(*run)(void *), uintptr_t argument)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, run, (void *)argument))
+		errx(EXIT_MACHINE_FAILED, "cannot start a thread");
+}
+
 static void relay_frames(char **command)
 {
 	static struct frame frame;
@@ -246,6 +264,9 @@ static void relay_frames(char **command)
 		switch (frame.type) {
 		case FRAME_HELLO:
 			send_request(command);
+			break;
+		case FRAME_WAKE_ME:
+			start_thread(wake_guest, frame.data[0]);
 			break;
 		case FRAME_WANT_STDIN:
 			sem_post(&input_wanted);
@@ -266,7 +287,6 @@ int main(int argc, char **argv)
 {
 	static const int handled[] = { SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGTERM };
 	int qemu_argc = argc > 5 ? atoi(argv[5]) : 0;
-	pthread_t thread;
 
 	if (qemu_argc < 1 || argc <= 6 + qemu_argc)
 		errx(EXIT_MACHINE_FAILED, "run scripts/perf-vm instead");
@@ -290,8 +310,7 @@ int main(int argc, char **argv)
 	alarm(atoi(argv[3]));
 
 	sem_init(&input_wanted, 0, 0);
-	if (pthread_create(&thread, NULL, handle_signals, NULL) ||
-	    pthread_create(&thread, NULL, relay_input, NULL))
-		errx(EXIT_MACHINE_FAILED, "cannot start a thread");
+	start_thread(handle_signals, 0);
+	start_thread(relay_input, 0);
 	relay_frames(argv + 6 + qemu_argc);
 }

@@ -2,12 +2,6 @@
 # shellcheck shell=bash
 # The machine that the options ask for, as QEMU's command line.
 
-# built PATH TARGET
-built() {
-	[ -f "$build/$1" ] || die "build/$1 is not built yet" "Run 'make $2' in $root"
-	echo "$build/$1"
-}
-
 # choose OPTION VALUE PATH_IN_WORKSPACE
 choose() {
 	case ${2,,} in
@@ -41,6 +35,8 @@ describe_machine() {
 	machine=(
 		"$qemu" -nodefaults -no-user-config -no-reboot -display none
 		-L /usr/share/seabios -L /usr/share/qemu
+		# An instruction takes 8 ns, so that time follows the guest's work and not the host's speed.
+		-icount shift=3
 		-machine pc -accel 'tcg,thread=single' -cpu "$qemu_cpu$cpu_options" -smp "$qemu_smp" -m "$memory"
 		-kernel "$image" -initrd "$build/vm/initramfs.cpio" -append "$cmdline"
 		-serial "file:$1"

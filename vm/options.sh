@@ -10,6 +10,7 @@ usage() {
 	machine's files read-only, but for the current folder, /tmp and /dev/shm.
 
 	  --cpu NAME           ${cpu_names[*]} (default: $cpu)
+	  --list-cpus          print each CPU with its features
 	  --kernel stock|PATH  the unpatched kernel, or your own bzImage
 	  --perf stock|PATH    unpatched perf, or your own
 	  --smp N              vCPUs (default: $smp)
@@ -39,6 +40,7 @@ read_options() {
 		case $1 in
 		--) shift; break ;;
 		-h | --help) usage; exit ;;
+		--list-cpus) list_cpus; exit ;;
 		--strict) strict=1; shift; continue ;;
 		--*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
 		-*) ;;

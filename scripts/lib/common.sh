@@ -103,6 +103,12 @@ step() {
 	die "$title failed. The whole log is $log"
 }
 
+# built PATH TARGET
+built() {
+	[ -f "$build/$1" ] || die "build/$1 is not built yet" "Run 'make $2' in $root"
+	echo "$build/$1"
+}
+
 on_debian() {
 	grep -qx 'ID=debian' /etc/os-release
 }

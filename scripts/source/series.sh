@@ -88,6 +88,33 @@ unfinished_work() {
 	fi
 }
 
+# added_paths PATCH...
+added_paths() {
+	sed -sn 's/\r$//; /^---$/,$ s/^Adds: *//p' /dev/null "$@"
+}
+
+# first_versions FOLDER PATCH...: put each added file in $scratch/added, as the patch that adds it leaves it.
+# The repository has the finished file, so the edits of later patches are taken back.
+first_versions() {
+	local folder=$1 path stored patch include=()
+	shift
+
+	rm -rf "$scratch/added"
+	mkdir "$scratch/added"
+	while read -r path; do
+		stored=$(stored_path "$path")
+		[ ! -f "$folder/$stored" ] || install -D -m "$(file_mode "$folder/$stored" | cut -c4-)" "$folder/$stored" "$scratch/added/$path"
+		include+=("--include=$path")
+		echo "+++ b/$path"
+	done < <(added_paths "$@") >"$scratch/headers"
+	while read -r patch; do
+		GIT_CEILING_DIRECTORIES=$scratch git -C "$scratch/added" apply --reverse --whitespace=nowarn \
+			"${include[@]}" "$folder/$patch" ||
+			die "$patch edits an added file, in lines that have changed since" \
+			    "Undo that change, and make it in build/$name instead, in the commit that it belongs to."
+	done < <(grep -lxFf "$scratch/headers" /dev/null "$@" | tac)
+}
+
 # commit_patch FOLDER PATCH PARENT: print a commit of PATCH and its added files.
 # $GIT_INDEX_FILE holds PARENT's files before, and the new commit's after.
 # With $for_user set, the commit is the user's own, and has no note of its series.
@@ -108,12 +135,12 @@ commit_patch() {
 	fi
 	while read -r path; do
 		stored=$(stored_path "$path")
-		[ -f "$folder/$stored" ] || die "$patch adds $stored, which does not exist"
+		[ -f "$scratch/added/$path" ] || die "$patch adds $stored, which does not exist"
 		[ -z "$(in_tree ls-tree "$parent" -- "$path")" ] || die "$patch adds $path, which is there already"
 		echo "$stored" >>"$scratch/claimed"
-		printf '%s %s\t%s\n' "$(file_mode "$folder/$stored")" \
-			"$(in_tree hash-object -w --stdin <"$folder/$stored")" "$path"
-	done < <(sed -n '/^diff /q; s/\r$//; s/^Adds: *//p' "$scratch/diff") >"$scratch/entries"
+		printf '%s %s\t%s\n' "$(file_mode "$scratch/added/$path")" \
+			"$(in_tree hash-object -w --stdin <"$scratch/added/$path")" "$path"
+	done < <(added_paths "$scratch/diff") >"$scratch/entries"
 	[ ! -s "$scratch/entries" ] || in_tree update-index --add --index-info <"$scratch/entries"
 
 	{
@@ -128,17 +155,19 @@ commit_patch() {
 # commit_series FOLDER BASE: print the last of the commits made from the series stored in FOLDER.
 # No file of the tree is touched, and the same series always gives the same commits.
 commit_series() (
-	local folder=$1 commit=$2 patch_folder patch LC_COLLATE=C
+	local folder=$1 commit=$2 patch_folder patch patches=() LC_COLLATE=C
 
 	cd "$folder" || exit
 	export GIT_INDEX_FILE=$scratch/index
 	: >"$scratch/claimed"
 	in_tree read-tree "$commit"
 	for patch_folder in "${patch_folders[@]}"; do
-		for patch in "$patch_folder"/*.patch; do
-			echo "$patch" >>"$scratch/claimed"
-			commit=$(commit_patch "$folder" "$patch" "$commit")
-		done
+		patches+=("$patch_folder"/*.patch)
+	done
+	first_versions "$folder" "${patches[@]}"
+	for patch in "${patches[@]}"; do
+		echo "$patch" >>"$scratch/claimed"
+		commit=$(commit_patch "$folder" "$patch" "$commit")
 	done
 	echo "$commit"
 )

@@ -8,13 +8,15 @@ fuzz_guest() {
 	local cpu=$1 seed=$2 half=$((($3 + 1) / 2)) at_once=1
 
 	fuzz_guest=(--cpu "$cpu" --timeout $((300 + half / 25)))
-	case $cpu:$((seed % 2)) in
-	*bridge:1) fuzz_guest+=(--threads 2) ;;
-	bulldozer:1) fuzz_guest+=(--nodes 2) ;;
-	pantherlake:0) fuzz_guest+=(--cpu-option x-pmu-arch-pebs=on) ;;
-	esac
+	if ((seed % 2)) && cpu_has "$cpu" northbridge; then
+		fuzz_guest+=(--nodes 2)
+	elif ((seed % 2)) && cpu_has "$cpu" threads; then
+		fuzz_guest+=(--threads 2)
+	fi
 	# As in a guest that is given fewer counters than its CPU model has.
-	[[ $cpu != *bridge && $cpu != pantherlake ]] || ((seed % 4 < 2)) || fuzz_guest+=(--cpu-option "pmu-counters=$((2 + seed / 4 % 3))")
+	if ((seed % 4 >= 2)) && cpu_has "$cpu" perfmon; then
+		fuzz_guest+=(--cpu-option "pmu-counters=$((2 + seed / 4 % 3))")
+	fi
 	((seed % 3)) || fuzz_guest+=(--cpu-option pmu-skid=40)
 	# At once they get in each other's way, which is worth the doubled time now and then.
 	((seed % 5 != 2)) || at_once=2

@@ -3,11 +3,12 @@
 # What every tests/**/*.test sources: the checks, guests, and the comparison with stock.
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 . "$root/tests/lib/contrast.sh"
+. "$root/vm/cpus.sh"
 
 perf_vm=$root/scripts/perf-vm
 programs=$build/programs
 selftests=$build/selftests
-cpus=(sandybridge bulldozer zen2 pantherlake)
+read_cpus
 
 # vm_unchecked ARG...: perf-vm, for a run that is meant to provoke a violation or a warning.
 # They land in the file "notices", with the events that are not modelled.

@@ -5,9 +5,17 @@
 
 # guest RUNNER SCRIPT OPTION...: run SCRIPT, with those programs in its PATH
 guest() {
-	PATH=$programs:$PATH "$1" "${@:3}" -- bash -ec "$2" >results
+	PATH=$programs:$root/tests/model:$PATH "$1" "${@:3}" -- bash -ec "$2" >results
 	cat results >&"$tap"
 	select_lines -A 1 '^not ok' results >&"$diagnostics"
+}
+
+# cores_with FEATURE: how many types of core the CPUs with that feature have
+cores_with() {
+	cpus_with "$1" | while read -r cpu; do
+		echo core
+		! cpu_has "$cpu" hybrid || echo core
+	done | wc -l
 }
 
 # notices NAME LINE...: these are all that the model and the kernel said about the last run.

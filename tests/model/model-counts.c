@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-counts CPU: check the model's counts against loops that can be counted by arithmetic. */
+/*
+ * model-counts SUBJECT PMU VCPU CONDITIONAL L1_MISSES: check the model's counts against loops
+ * that can be counted by arithmetic. The last two are event codes, or 0 if perf lists none.
+ */
 #include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
@@ -50,6 +53,7 @@ static const struct known_loop {
 };
 
 static void *memory;
+static uint64_t conditional_code, l1_miss_code;
 
 static uint64_t count(uint64_t code, loop_t *loop, uint64_t turns)
 {
@@ -85,8 +89,7 @@ static void test_loops(void)
 			uint64_t code, per_turn;
 		} events[] = {
 			{ "instructions", core->insns, l->insns + 2 },
-			{ "branches", core->far ? 0 : core->branches, l->branches + 1 },
-			{ "conditional branches", core->conditional, l->conditional + 1 },
+			{ "conditional branches", conditional_code, l->conditional + 1 },
 			{ "loads", core->loads, l->loads },
 			{ "stores", core->stores, l->stores },
 		};
@@ -96,10 +99,15 @@ static void test_loops(void)
 				equals(events[i].per_turn * l->turns,
 				       count(events[i].code, l->loop, l->turns),
 				       "%s: %s", l->name, events[i].name);
+			else
+				skip(events[i].name);
 		if (core->far)
 			equals((l->branches + 1 - l->system_calls) * l->turns,
 			       count_near_branches(l->loop, l->turns),
 			       "%s: near branches", l->name);
+		else
+			equals((l->branches + 1) * l->turns,
+			       count(core->branches, l->loop, l->turns), "%s: branches", l->name);
 	}
 }
 
@@ -141,6 +149,9 @@ static void test_exceptions(void)
 	if (core->far)
 		between(2 * 100 - 5, 2 * 100 + 5, count(core->far, undefined_loop, 100),
 			"an exception counts as a far transfer");
+	else
+		equals(0, count(core->branches, undefined_loop, 100) % 100,
+		       "a turn that takes a signal always has the same branches");
 }
 
 ASMLOOP(getpid_loop, "mov $39, %eax; syscall");
@@ -242,20 +253,23 @@ static void sweep(uint64_t turns, void *start)
 
 static void test_caches(void)
 {
-	struct perf_event_attr last_level = user_event(PERF_COUNT_HW_CACHE_MISSES);
+	struct perf_event_attr last_level = generic_event(PERF_TYPE_HARDWARE,
+							  PERF_COUNT_HW_CACHE_MISSES);
+	struct perf_event_attr l1_misses = user_event(l1_miss_code);
 	uint64_t cycles_per_line;
 
-	last_level.type = PERF_TYPE_HARDWARE;
-	if (strcmp(core->pmu, "cpu"))
-		last_level.config |= (uint64_t)pmu_type << PERF_PMU_TYPE_SHIFT;
+	if (!l1_miss_code)
+		l1_misses = generic_event(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_L1D |
+					  PERF_COUNT_HW_CACHE_RESULT_MISS << 16);
 
 	working_set = 16 * 1024;
-	between(0, 1000, labs(count(core->l1_misses, sweep, 400)), "16 KiB stay in the L1 cache");
+	between(0, 1000, labs(count_turns(l1_misses, sweep, 400, memory)),
+		"16 KiB stay in the L1 cache");
 	cycles_per_line = count(core->cycles, sweep, 400) / (400 * 256);
 	between(1, 3, cycles_per_line, "a load that hits is quick");
 
 	working_set = 128 * 1024;
-	between(50 * 2048 - 1000, 50 * 2048 + 1000, count(core->l1_misses, sweep, 50),
+	between(50 * 2048 - 1000, 50 * 2048 + 1000, count_turns(l1_misses, sweep, 50, memory),
 		"128 KiB miss the L1 cache on every line");
 	between(0, 2048, labs(count_turns(last_level, sweep, 50, memory)),
 		"but are no cache-misses");
@@ -268,28 +282,28 @@ static void test_caches(void)
 
 static void test_hotplug(void)
 {
+	int cpu = sched_getcpu();
+
 	pin(0);
 	write_file("/sys/devices/system/cpu/cpu1/online", "0");
 	write_file("/sys/devices/system/cpu/cpu1/online", "1");
-	pin(1);
+	pin(cpu);
 	equals(2 * TURNS, count(core->insns, empty_loop, TURNS),
-	       "a CPU counts after it was offline");
+	       "it counts after CPU 1 was offline");
 }
 
-static void test_core(void)
+int main(int argc, char **argv)
 {
+	char **codes = take_core(argc, argv, 2);
+
+	conditional_code = strtoul(codes[0], NULL, 0);
+	l1_miss_code = strtoul(codes[1], NULL, 0);
+	memory = map_memory(16 * MIB, MAP_POPULATE);
 	test_loops();
 	test_exceptions();
 	test_filters();
 	test_rdpmc();
 	test_predictor();
 	test_caches();
-	if (core->cpu == 1)
-		test_hotplug();
-}
-
-int main(int argc, char **argv)
-{
-	memory = map_memory(16 * MIB, MAP_POPULATE);
-	test_each_core(argc, argv, test_core);
+	test_hotplug();
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-pebs sandybridge|ivybridge: check PEBS, PREC_DIST and the LBR. */
+/* model-pebs SUBJECT [prec-dist-alone]: check legacy PEBS, PREC_DIST and the LBR. */
 #include "model-msr.h"
 
 #define PEBS_ENABLE	0x3f1
@@ -129,8 +129,8 @@ static void test_lbr(void)
 
 int main(int argc, char **argv)
 {
-	if (argc != 2)
-		errx(1, "usage: model-pebs sandybridge|ivybridge");
+	if (argc < 2)
+		errx(1, "usage: model-pebs SUBJECT [prec-dist-alone]");
 	subject = argv[1];
 	take_cpu(1);
 	wrmsr(GLOBAL_CTRL, 0);
@@ -142,6 +142,6 @@ int main(int argc, char **argv)
 	equals(0x31c3, rdmsr(0x345), "PERF_CAPABILITIES is the real CPU's");
 	test_lbr();
 	test_records();
-	test_prec_dist(!strcmp(subject, "sandybridge"));
+	test_prec_dist(argc > 2);
 	test_misuse();
 }

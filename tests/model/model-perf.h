@@ -8,54 +8,37 @@
 #include "model.h"
 #include "open-event.h"
 
-/* Raw event codes, from the vendors' event lists. 0: the CPU has none. */
+/* Raw event codes, from the vendors' manuals */
 struct core {
-	const char *name, *pmu;
-	int cpu;
-	uint64_t insns, cycles, branches, conditional, mispredicts, loads, stores, l1_misses;
+	uint64_t insns, cycles, branches, mispredicts, loads, stores;
 	/* Where the branches include interrupts and exceptions: those and the far branches */
 	uint64_t far;
 };
 
-#define INTEL_CODES .insns = 0xc0, .cycles = 0x3c, .branches = 0xc4, .mispredicts = 0xc5, \
-	.loads = 0x81d0, .stores = 0x82d0
-#define AMD_CODES .insns = 0xc0, .cycles = 0x76, .branches = 0xc2, .mispredicts = 0xc3, \
-	.loads = 0x0529, .stores = 0x0629, .far = 0xc6
+static const struct core intel_core = { 0xc0, 0x3c, 0xc4, 0xc5, 0x81d0, 0x82d0 };
+static const struct core amd_core = { 0xc0, 0x76, 0xc2, 0xc3, 0x0529, 0x0629, .far = 0xc6 };
 #define AMD_RETURNS 0xc8
-
-static const struct core cores[] = {
-	{ "sandybridge", "cpu", 1, INTEL_CODES, .conditional = 0x01c4, .l1_misses = 0x0151 },
-	{ "ivybridge", "cpu", 1, INTEL_CODES, .conditional = 0x01c4, .l1_misses = 0x0151 },
-	{ "pantherlake P", "cpu_core", 0, INTEL_CODES, .conditional = 0x07c4, .l1_misses = 0x08d1 },
-	{ "pantherlake E", "cpu_atom", 1, INTEL_CODES, .conditional = 0x07c4, .l1_misses = 0x40d1 },
-	{ "bulldozer", "cpu", 1, AMD_CODES, .l1_misses = 0x0141 },
-	{ "zen2", "cpu", 1, AMD_CODES, .conditional = 0xd1, .l1_misses = 0xc860 },
-};
 
 static const struct core *core;
 static int pmu_type;
 
-/* Run the test on each core type of the CPU that the command line names. */
-static inline void test_each_core(int argc, char **argv, void (*test)(void))
+/* Move to the core that the first arguments name, and return the @extra ones after those. */
+static inline char **take_core(int argc, char **argv, int extra)
 {
-	for (int i = 0; argc > 1 && i < ARRAY_SIZE(cores); i++) {
-		char path[80];
-		FILE *file;
+	char path[80];
+	FILE *file;
 
-		core = &cores[i];
-		if (strncmp(core->name, argv[1], strlen(argv[1])))
-			continue;
-		snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", core->pmu);
-		file = fopen(path, "r");
-		if (!file || fscanf(file, "%d", &pmu_type) != 1)
-			err(1, "%s", path);
-		fclose(file);
-		subject = core->name;
-		pin(core->cpu);
-		test();
-	}
-	if (!pmu_type)
-		errx(1, "usage: %s CPU", argv[0]);
+	if (argc != 4 + extra)
+		errx(1, "usage: %s SUBJECT PMU VCPU, and %d more", argv[0], extra);
+	subject = argv[1];
+	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", argv[2]);
+	file = fopen(path, "r");
+	if (!file || fscanf(file, "%d", &pmu_type) != 1)
+		err(1, "%s", path);
+	fclose(file);
+	pin(atoi(argv[3]));
+	core = __builtin_cpu_is("amd") ? &amd_core : &intel_core;
+	return argv + 4;
 }
 
 static inline struct perf_event_attr user_event(uint64_t code)
@@ -66,6 +49,15 @@ static inline struct perf_event_attr user_event(uint64_t code)
 		.disabled = 1,
 		.exclude_kernel = 1,
 	};
+}
+
+/* One of perf's own events, on this type of core */
+static inline struct perf_event_attr generic_event(uint32_t type, uint64_t config)
+{
+	struct perf_event_attr attr = user_event(config | (uint64_t)pmu_type << PERF_PMU_TYPE_SHIFT);
+
+	attr.type = type;
+	return attr;
 }
 
 static __attribute__((noinline))

@@ -1,49 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-samples CPU [SKID]: check that an overflow interrupts at its instruction. */
-#include "model-perf.h"
+/* model-samples SUBJECT PMU VCPU SKID: check that an overflow interrupts at its instruction. */
+#include "model-sampling.h"
 
-#define SAMPLES 300
-#define RING_PAGES 16
-
-struct sample {
-	struct perf_event_header header;
-	uint64_t ip, abi, cx, r9;
-};
-
-static struct sample samples[SAMPLES];
 static uint64_t skid;
-
-/* Fill in the first samples that fall between two addresses, and return how many there are. */
-static int record(struct perf_event_attr attr, uint64_t period, loop_t *loop, uint64_t turns,
-		  const char *start, const char *end)
-{
-	static char memory[1 << 18];
-	struct perf_event_mmap_page *ring;
-	int fd, found = 0;
-
-	attr.sample_period = period;
-	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR;
-	attr.sample_regs_intr = BIT(2) | BIT(17);
-	fd = open_event(attr, -1);
-	ring = mmap(NULL, (1 + RING_PAGES) * 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (ring == MAP_FAILED)
-		err(1, "cannot map an event");
-	run_event(fd, loop, turns, memory);
-
-	for (uint64_t offset = 0; offset < ring->data_head && found < SAMPLES;) {
-		struct sample *sample = (void *)ring + ring->data_offset + offset;
-
-		if (sample->header.type == PERF_RECORD_SAMPLE &&
-		    sample->ip >= (uint64_t)start && sample->ip < (uint64_t)end)
-			samples[found++] = *sample;
-		offset += sample->header.size;
-	}
-	munmap(ring, (1 + RING_PAGES) * 4096);
-	close(fd);
-	return found;
-}
-
-#define RECORD(attr, period, loop, turns) record(attr, period, loop, turns, loop##_body, loop##_end)
 
 /* How many instructions of straight_loop lie ahead. %r9 holds the turns that are left. */
 static uint64_t insns_left(const struct sample *sample)
@@ -67,26 +26,9 @@ static void test_instructions(void)
 	equals(199, exact, "samples are one period apart, to the instruction");
 }
 
-ASMLOOP(one_of_each_loop,
-	"nop; nop; mov (%r8), %rax; after_load: .rept 10; nop; .endr;"
-	"mov %rax, (%r8); after_store: .rept 10; nop; .endr;"
-	"jmp after_jump; ud2; after_jump: .rept 10; nop; .endr");
-LABEL(after_load);
-LABEL(after_store);
-LABEL(after_jump);
-
 ASMLOOP(return_loop,
 	"lea after_return(%rip), %rax; push %rax; ret; after_return: .rept 10; nop; .endr");
 LABEL(after_return);
-
-static int samples_at(int found, const char *address)
-{
-	int count = 0;
-
-	for (int i = 0; i < found; i++)
-		count += samples[i].ip == (uint64_t)address;
-	return count;
-}
 
 /* Some 100 samples for each time that the event happens in a turn */
 #define SAMPLE(code, loop) RECORD(user_event(code), 1001, loop, 100 * 1001 + 100)
@@ -151,41 +93,26 @@ static void test_cycles(void)
 		"cycle samples gather at a division");
 }
 
-/* The driver finds the instruction that caused a PEBS record by decoding from the last branch. */
-static void test_precise(void)
-{
-	struct perf_event_attr attr = user_event(core->loads);
-	int found, exact = 0;
+ASMLOOP(miss_loop, "nop; mov (%r8), %rax; after_miss: add $64, %r8; .rept 10; nop; .endr");
+LABEL(after_miss);
 
-	attr.precise_ip = 1;
-	found = RECORD(attr, 1000, one_of_each_loop, 100200);
-	equals(100, samples_at(found, after_load),
-	       "with :p, load samples land right after the load");
-	/* Otherwise the driver lets records pile up, and the branches move on. */
-	attr.wakeup_events = 1;
-	attr.precise_ip = 2;
-	found = RECORD(attr, 1000, one_of_each_loop, 100200);
-	for (int i = 0; i < found; i++)
-		exact += samples[i].ip == (uint64_t)one_of_each_loop_body + 2 &&
-			 samples[i].header.misc & PERF_RECORD_MISC_EXACT_IP;
-	equals(100, exact, "with :pp, they land on the load");
-}
-
-static void test_core(void)
+static void test_misses(void)
 {
-	test_landing();
-	if (strstr(core->name, "bridge"))
-		test_precise();
-	if (skid)
-		return;
-	test_instructions();
-	test_fetch_fault();
-	test_rep();
-	test_cycles();
+	struct perf_event_attr attr = generic_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES);
+	int found = RECORD(attr, 1000, miss_loop, 100500);
+
+	equals(100, samples_at(found, after_miss), "cache miss samples land after the load");
 }
 
 int main(int argc, char **argv)
 {
-	skid = argc > 2 ? atoi(argv[2]) : 0;
-	test_each_core(argc, argv, test_core);
+	skid = atoi(*take_core(argc, argv, 1));
+	test_landing();
+	if (skid)
+		return 0;
+	test_instructions();
+	test_fetch_fault();
+	test_rep();
+	test_cycles();
+	test_misses();
 }

@@ -37,6 +37,14 @@ static void memory(void)
 		table[i] += table[i - 1];
 }
 
+/* A million loads and as many branches, at one pace */
+ASMLOOP(load_loop, "mov (%r8), %rax");
+
+static void steady(void)
+{
+	load_loop(1000000, &subject);
+}
+
 /* Changes of privilege level */
 static void calls(void)
 {
@@ -53,6 +61,7 @@ int main(int argc, char **argv)
 		{ "mixed", mixed },
 		{ "tight", tight },
 		{ "memory", memory },
+		{ "steady", steady },
 		{ "syscalls", calls },
 	};
 
@@ -63,5 +72,5 @@ int main(int argc, char **argv)
 			kinds[i].run();
 		return 0;
 	}
-	errx(1, "usage: model-work mixed|tight|memory|syscalls AMOUNT");
+	errx(1, "usage: model-work mixed|tight|memory|steady|syscalls AMOUNT");
 }

@@ -38,6 +38,12 @@ between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
 	fflush(stdout);
 }
 
+/* For a check that this CPU has no event for */
+static inline void skip(const char *name)
+{
+	printf("ok - %s: %s # SKIP\n", subject, name);
+}
+
 #define equals(expected, actual, ...) do {			\
 	uint64_t exactly = (expected);				\
 								\

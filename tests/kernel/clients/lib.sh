@@ -11,5 +11,5 @@ lost() {
 # On Family 15h, the generic node events and 0xfff are northbridge codes. The stock kernel's lost constraints
 # let them onto a core counter, which cannot count them: see tests/kernel/fixes/amd-brs-stub.test.
 lost_but_for_northbridge_codes() {
-	if [ "$1" = bulldozer ]; then lost | select_lines -viE '(_|::|lists )node\>|counts rf000000ff'; else lost; fi
+	if cpu_has "$1" northbridge; then lost | select_lines -viE '(_|::|lists )node\>|counts rf000000ff'; else lost; fi
 }

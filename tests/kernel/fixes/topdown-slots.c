@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * topdown-slots pantherlake CASE: print the slots that the leader of a Topdown group counts
+ * topdown-slots SUBJECT PMU VCPU CASE: print the slots that the leader of a Topdown group counts
  * for the same work in each case. Other tasks are kept off, as a context switch changes
  * what the defects do.
  */
@@ -12,7 +12,6 @@
 #define RETIRING	0x8000
 #define BAD_SPECULATION	0x8100
 
-static const char *wanted;
 
 /* Each sleep takes the group off the PMU and puts it back. */
 static void half_the_work(void)
@@ -94,24 +93,27 @@ static void displaced(int slots)
 }
 
 static const struct {
-	const char *name, *pmu;
+	const char *name;
 	void (*first_half)(int slots);
 } cases[] = {
-	{ "whole-group", "cpu_core", whole_group },
-	{ "join-running", "cpu_core", join_running },
-	{ "join-stopped", "cpu_core", join_stopped },
-	{ "second-metric", "cpu_core", second_metric },
-	{ "displaced", "cpu_core", displaced },
-	{ "refused-metric", "cpu_atom", refused_metric },
+	{ "whole-group", whole_group },
+	{ "join-running", join_running },
+	{ "join-stopped", join_stopped },
+	{ "second-metric", second_metric },
+	{ "displaced", displaced },
+	{ "refused-metric", refused_metric },
 };
 
-static void run_case(void)
+int main(int argc, char **argv)
 {
+	const char *wanted = *take_core(argc, argv, 1);
+
+	keep_other_tasks_off();
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
 		uint64_t count;
 		int slots;
 
-		if (strcmp(cases[i].name, wanted) || strcmp(cases[i].pmu, core->pmu))
+		if (strcmp(cases[i].name, wanted))
 			continue;
 		slots = open_event(user_event(SLOTS), -1);
 		cases[i].first_half(slots);
@@ -120,14 +122,5 @@ static void run_case(void)
 			err(1, "cannot read");
 		printf("%lu\n", count);
 	}
-}
-
-int main(int argc, char **argv)
-{
-	if (argc != 3)
-		errx(2, "usage: %s pantherlake CASE", argv[0]);
-	wanted = argv[2];
-	keep_other_tasks_off();
-	test_each_core(argc, argv, run_case);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /*
- * x86 PMU model: life cycle, register access and diagnostics
+ * x86 PMU model: life cycle
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,236 +7,200 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "migration/blocker.h"
-#include "system/cpu-timers.h"
 #include "system/reset.h"
 #include "system/tcg.h"
 #include "hw/boards.h"
-#include "internal.h"
+#include "tcg/pmu/state.h"
 
-/*
- * No real CPU has this register.  It counts every kernel instruction, even
- * those that run while the driver has the counters stopped.
- */
-#define MSR_KERNEL_ODOMETER 0x40000f00
+#define CLEAR_RESET_FIELDS(object) \
+    memset(&(object)->start_reset_fields, 0, \
+           (char *)((object) + 1) - (char *)&(object)->start_reset_fields)
 
-static void G_GNUC_PRINTF(2, 0)
-report_once(const char *kind, const char *fmt, va_list ap)
+static void power_on_node(void *opaque)
 {
-    static GHashTable *reported;
-    g_autofree char *text = g_strdup_vprintf(fmt, ap);
+    X86PMUNode *node = opaque;
 
-    if (!reported) {
-        reported = g_hash_table_new(g_str_hash, g_str_equal);
-    }
-    if (!g_hash_table_contains(reported, text)) {
-        fprintf(stderr, "x86-pmu: %s: %s\n", kind, text);
-        g_hash_table_add(reported, g_steal_pointer(&text));
+    CLEAR_RESET_FIELDS(node);
+    for (int bit = 0; bit < PMU_FEAT_COUNT; bit++) {
+        if (node->state[bit]) {
+            memset(node->state[bit], 0, x86_pmu_features[bit]->node_state_size);
+        }
     }
 }
 
-/* The guest did something that hardware takes in silence and gets wrong. */
-void x86_pmu_violation(const char *fmt, ...)
-{
-    va_list ap;
-
-    va_start(ap, fmt);
-    report_once("violation", fmt, ap);
-    va_end(ap);
-}
-
-/* The guest asked for something that hardware has and the model lacks. */
-void x86_pmu_not_modelled(const char *fmt, ...)
-{
-    va_list ap;
-
-    va_start(ap, fmt);
-    report_once("not modelled", fmt, ap);
-    va_end(ap);
-}
-
-static void reset_node(void *node)
-{
-    memset(node, 0, sizeof(X86PMUNode));
-}
-
-/* A reset of the machine comes here, and INIT does not. */
-static void reset_registers(void *opaque)
-{
-    X86PMU *pmu = opaque;
-
-    memset(&pmu->start_reset_fields, 0,
-           sizeof(*pmu) - offsetof(X86PMU, start_reset_fields));
-    if (pmu->vendor->power_on) {
-        pmu->vendor->power_on(pmu);
-    }
-    if (env_archcpu(pmu->env)->pmu_odometer) {
-        x86_pmu_set_event(pmu, KERNEL_ODOMETER, (X86PMUEvent) { SIG(INSN) });
-        pmu->counter[KERNEL_ODOMETER].levels = LEVEL_KERNEL;
-        pmu->running = BIT_ULL(KERNEL_ODOMETER);
-    }
-    pmu->level = LEVEL_KERNEL;
-    x86_pmu_reconfigure(pmu);
-}
-
-/* A node outlives its CPUs: it keeps its state through INIT and unplugging. */
 static X86PMUNode *get_node(MachineState *machine, int socket)
 {
     static X86PMUNode **nodes;
+    X86PMUNode *node;
 
-    if (!nodes) {
-        nodes = g_new0(X86PMUNode *, machine->smp.sockets);
+    nodes = nodes ?: g_new0(X86PMUNode *, machine->smp.sockets);
+    if (nodes[socket]) {
+        return nodes[socket];
     }
-    if (!nodes[socket]) {
-        nodes[socket] = g_new0(X86PMUNode, 1);
-        qemu_register_reset(reset_node, nodes[socket]);
+    node = nodes[socket] = g_new0(X86PMUNode, 1);
+    for (int bit = 0; bit < PMU_FEAT_COUNT; bit++) {
+        node->state[bit] = g_malloc0(x86_pmu_features[bit]->node_state_size);
     }
-    return nodes[socket];
+    qemu_register_reset(power_on_node, node);
+    return node;
 }
 
-static const X86PMUModel *find_model(const char *name, Error **errp)
+/*
+ * The CPU's own state was cleared, by INIT or by a reset.  INIT leaves the
+ * counters, their controls and the LBR as they are (Intel SDM Vol. 3, table
+ * 9-1; AMD APM Vol. 2, table 14-1).
+ */
+void x86_pmu_reset(CPUX86State *env)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    X86PMU *pmu = env->pmu;
 
-    for (const X86PMUModel *model = x86_pmu_models; model->name; model++) {
-        if (!g_ascii_strcasecmp(model->name, name)) {
-            return model;
+    PMU_CALL(pmu, init);
+    x86_pmu_restart(pmu);
+}
+
+/* A reset of the machine comes here, as does waking from S3.  INIT does not. */
+static void power_on(void *opaque)
+{
+    X86PMU *pmu = opaque;
+
+    CLEAR_RESET_FIELDS(pmu);
+    FOR_EACH_BIT(bit, pmu->core->features) {
+        if (pmu->state[bit]) {
+            memset(pmu->state[bit], 0, x86_pmu_features[bit]->state_size);
         }
-        g_string_append_printf(names, " %s", model->name);
     }
-    error_setg(errp, "unknown pmu-model '%s'; the models are:%s",
-               name, names->str);
-    return NULL;
+    PMU_CALL(pmu, power_on);
+    x86_pmu_reset(pmu->env);
+}
+
+static bool check_machine(X86CPU *cpu, const X86PMUModel *model, Error **errp)
+{
+    g_autofree char *vendor =
+        object_property_get_str(OBJECT(cpu), "vendor", &error_abort);
+
+    if (strcmp(vendor, model->vendor)) {
+        error_setg(errp, "pmu-model '%s' needs a CPU from %s, not %s",
+                   model->name, model->vendor, vendor);
+        return false;
+    }
+    /* The cores of a node share state without a lock. */
+    if (!tcg_enabled() || qemu_tcg_mttcg_enabled()) {
+        error_setg(errp, "pmu-model needs -accel tcg,thread=single");
+        return false;
+    }
+    if (cpu->pmu_counters && !IS_INTEL_CPU(&cpu->env)) {
+        error_setg(errp, "pmu-counters is for Intel's models, not for '%s'",
+                   model->name);
+        return false;
+    }
+    return true;
+}
+
+/* The first half are P-cores, unless an E-core is to boot the machine. */
+static bool is_efficient_core(X86CPU *cpu, MachineState *machine)
+{
+    bool first = CPU(cpu)->cpu_index < MAX(machine->smp.max_cpus / 2, 1);
+
+    return first == cpu->pmu_e_cores_first;
+}
+
+static uint64_t present_counters(X86CPU *cpu, MachineState *machine,
+                                 const X86PMUCore *core)
+{
+    uint64_t present = core->counters;
+
+    if (machine->smp.threads == 1) {
+        present |= core->counters_if_unshared;
+    }
+    /* A hypervisor may keep the upper general counters from its guest. */
+    if (cpu->pmu_counters && cpu->pmu_counters < FIRST_FIXED) {
+        present &= ~GENERAL_COUNTERS | MAKE_64BIT_MASK(0, cpu->pmu_counters);
+    }
+    return present;
 }
 
 bool x86_pmu_realize(X86CPU *cpu, Error **errp)
 {
     MachineState *machine = MACHINE(qdev_get_machine());
     const X86PMUModel *model;
-    g_autofree char *vendor = NULL;
-    g_autofree X86PMU *pmu = NULL;
+    X86PMU *pmu;
 
     if (!g_ascii_strcasecmp(cpu->pmu_model, "none")) {
         return true;
     }
-    model = find_model(cpu->pmu_model, errp);
-    if (!model) {
-        return false;
-    }
-    vendor = object_property_get_str(OBJECT(cpu), "vendor", &error_abort);
-    if (strcmp(vendor, model->vendor->cpuid_vendor)) {
-        error_setg(errp, "pmu-model '%s' needs a CPU from %s, not %s",
-                   model->name, model->vendor->cpuid_vendor, vendor);
-        return false;
-    }
-    /* The cores of a node share state without a lock. */
-    if (!tcg_enabled() || qemu_tcg_mttcg_enabled() || icount_enabled()) {
-        error_setg(errp,
-                   "pmu-model needs -accel tcg,thread=single and no -icount");
-        return false;
-    }
-
-    if (cpu->pmu_counters && model->vendor != &x86_pmu_intel) {
-        error_setg(errp, "pmu-counters is for Intel's models, not for '%s'",
-                   model->name);
+    model = x86_pmu_find_model(cpu->pmu_model, errp);
+    if (!model || !check_machine(cpu, model, errp)) {
         return false;
     }
 
     pmu = g_new0(X86PMU, 1);
     error_setg(&pmu->migration_blocker, "pmu-model cannot be migrated");
     if (migrate_add_blocker(&pmu->migration_blocker, errp) < 0) {
+        g_free(pmu);
         return false;
     }
 
+    cpu->env.pmu = pmu;
     pmu->env = &cpu->env;
-    pmu->vendor = model->vendor;
+    pmu->model = model;
     pmu->node = get_node(machine, cpu->socket_id);
     pmu->core = model->core;
-    if (model->efficient_core &&
-        CPU(cpu)->cpu_index >= MAX(machine->smp.max_cpus / 2, 1)) {
+    if (model->efficient_core && is_efficient_core(cpu, machine)) {
         pmu->core = model->efficient_core;
     }
-    pmu->present = pmu->core->counters;
-    if (machine->smp.threads == 1) {
-        pmu->present |= pmu->core->counters_if_unshared;
+    pmu->present = present_counters(cpu, machine, pmu->core);
+    FOR_EACH_BIT(bit, pmu->core->features) {
+        pmu->state[bit] = g_malloc0(x86_pmu_features[bit]->state_size);
     }
-    /* A hypervisor may keep the upper general counters from its guest. */
-    if (cpu->pmu_counters && cpu->pmu_counters < FIRST_FIXED) {
-        pmu->present &= ~GENERAL_COUNTERS |
-                        MAKE_64BIT_MASK(0, cpu->pmu_counters);
-    }
+    pmu->registers = x86_pmu_msr_table(pmu);
     x86_pmu_init_costs(pmu);
-    pmu->vendor->realize(pmu);
-    reset_registers(pmu);
-    qemu_register_reset(reset_registers, pmu);
-    cpu->env.pmu = g_steal_pointer(&pmu);
+    PMU_CALL(pmu, realize);
+    power_on(pmu);
+    qemu_register_reset(power_on, pmu);
     return true;
 }
 
 void x86_pmu_unrealize(CPUX86State *env)
 {
-    qemu_unregister_reset(reset_registers, env->pmu);
-    migrate_del_blocker(&env->pmu->migration_blocker);
-    g_clear_pointer(&env->pmu, g_free);
-}
+    X86PMU *pmu = g_steal_pointer(&env->pmu);
 
-/*
- * The CPU's own state was cleared, by INIT or by a reset.  INIT leaves the
- * counters, their controls and the LBR as they are: see the tables of the state
- * after INIT in Intel's SDM, Vol. 3A, and in AMD's APM, Vol. 2.
- */
-void x86_pmu_reset(CPUX86State *env)
-{
-    X86PMU *pmu = env->pmu;
-
-    if (!env_archcpu(env)->pmu_init_keeps_acr) {
-        memset(&pmu->cfg, 0, sizeof(pmu->cfg));
+    qemu_unregister_reset(power_on, pmu);
+    migrate_del_blocker(&pmu->migration_blocker);
+    g_hash_table_destroy(pmu->registers);
+    for (int bit = 0; bit < PMU_FEAT_COUNT; bit++) {
+        g_free(pmu->state[bit]);
     }
-    if (pmu->vendor->reset) {
-        pmu->vendor->reset(pmu);
-    }
-    x86_pmu_cancel_interrupt(pmu);
-    pmu->level = LEVEL_KERNEL;
-    x86_pmu_reconfigure(pmu);
+    g_free(pmu);
 }
 
 void x86_pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 {
-    if (env->pmu->vendor->cpuid) {
-        env->pmu->vendor->cpuid(env->pmu, leaf, subleaf);
-    }
+    X86PMUCpuid regs = {
+        env->regs[R_EAX], env->regs[R_EBX], env->regs[R_ECX], env->regs[R_EDX]
+    };
+
+    PMU_CALL(env->pmu, cpuid, leaf, subleaf, &regs);
+    env->regs[R_EAX] = regs.eax;
+    env->regs[R_EBX] = regs.ebx;
+    env->regs[R_ECX] = regs.ecx;
+    env->regs[R_EDX] = regs.edx;
 }
 
-X86PMUAccess x86_pmu_rdmsr(CPUX86State *env, uint32_t msr, uint64_t *val)
+X86PMU *x86_pmu_sibling(X86PMU *pmu)
 {
-    x86_pmu_sync(env);
-    if (msr == MSR_KERNEL_ODOMETER) {
-        *val = env->pmu->counter[KERNEL_ODOMETER].value;
-        return env_archcpu(env)->pmu_odometer ? PMU_MSR_DONE : PMU_MSR_FAULT;
+    X86CPU *cpu = env_archcpu(pmu->env);
+    CPUState *cs;
+
+    if (pmu->env->topo_info.threads_per_core == 1) {
+        return NULL;
     }
-    return env->pmu->vendor->rdmsr(env->pmu, msr, val);
-}
+    CPU_FOREACH(cs) {
+        X86CPU *other = X86_CPU(cs);
 
-X86PMUAccess x86_pmu_wrmsr(CPUX86State *env, uint32_t msr, uint64_t val)
-{
-    bool block_counts = env->hflags & HF_PMU_COUNT_MASK;
-    X86PMUAccess result;
-
-    x86_pmu_sync(env);
-    result = env->pmu->vendor->wrmsr(env->pmu, msr, val);
-    if (result != PMU_MSR_DONE) {
-        return result;
+        if (other != cpu && other->socket_id == cpu->socket_id &&
+            other->core_id == cpu->core_id) {
+            return other->env.pmu;
+        }
     }
-    x86_pmu_reconfigure(env->pmu);
-
-    /* WRMSR retires after its write, so a counter that it starts counts it. */
-    if (!block_counts) {
-        env->pmu_tally += TALLY(INSNS, 1);
-    }
-    return PMU_MSR_DONE;
-}
-
-bool x86_pmu_rdpmc(CPUX86State *env, uint32_t index, uint64_t *val)
-{
-    x86_pmu_sync(env);
-    return env->pmu->vendor->rdpmc(env->pmu, index, val);
+    return NULL;
 }

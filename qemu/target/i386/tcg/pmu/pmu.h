@@ -15,7 +15,7 @@ typedef enum X86PMUAccess {
     PMU_MSR_FAULT,
 } X86PMUAccess;
 
-/* Every function below but x86_pmu_realize() requires this to be true. */
+/* Every function that takes an @env requires this to be true. */
 static inline bool x86_pmu_present(CPUX86State *env)
 {
 #if defined(CONFIG_TCG) && !defined(CONFIG_USER_ONLY)
@@ -24,6 +24,9 @@ static inline bool x86_pmu_present(CPUX86State *env)
     return false;
 #endif
 }
+
+/* Print each model's name, features and base CPU, for -cpu help. */
+void x86_pmu_list(void);
 
 bool x86_pmu_realize(X86CPU *cpu, Error **errp);
 void x86_pmu_unrealize(CPUX86State *env);
@@ -47,7 +50,11 @@ void x86_pmu_sync(CPUX86State *env);
 /* Likewise, and return to the main loop if an interrupt is due. */
 void x86_pmu_poll(CPUX86State *env);
 
+/* The CPU is about to halt. */
+void x86_pmu_halt(CPUX86State *env);
+
 /* The CPU has entered a handler from @from, by an INT instruction or not. */
-void x86_pmu_interrupted(CPUX86State *env, target_ulong from, bool is_int);
+void x86_pmu_interrupted(CPUX86State *env, target_ulong from, int from_cpl,
+                         bool is_int);
 
 #endif

@@ -1,0 +1,17 @@
+/*
+ * x86 PMU model: AMD's core counters
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef I386_TCG_PMU_AMD_CORE_H
+#define I386_TCG_PMU_AMD_CORE_H
+
+#include "tcg/pmu/state.h"
+
+/* All of AMD's counters have a select and then a value, side by side. */
+#define MSR_COUNTER_STRIDE  2
+
+#define AMD_CODE_MASK       (CODE_MASK | CODE_EVENT_MASK)
+
+#endif

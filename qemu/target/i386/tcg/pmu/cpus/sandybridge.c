@@ -1,0 +1,51 @@
+/*
+ * x86 PMU model: Intel Sandy Bridge
+ *
+ * See the SDM, Vol. 3, 18.9.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/pmu/intel/events.h"
+
+static const X86PMUPlacement placements[] = {
+    ON_UMASK(0x4, 0x48, 0x01),          /* L1D_PEND_MISS.PENDING */
+    ON_UMASK(0x4, 0xa3, 0x02),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
+    ON_UMASK(0x4, 0xa3, 0x06),
+    ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */
+    ON(0x8, 0xcd),                      /* MEM_TRANS_RETIRED */
+    ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3),
+    { }
+};
+
+static const X86PMUCore core = {
+    .features = FEATURE(APERF) | FEATURE(PERFMON) | FEATURE(OFFCORE) |
+                FEATURE(DEBUGCTL) | FEATURE(LBR_LEGACY) | FEATURE(PEBS) |
+                FEATURE(DEBUG_STORE) |
+                FEATURE(PEBS_LEGACY) | FEATURE(PREC_DIST_ALONE),
+    .events = { x86_pmu_intel_events, x86_pmu_intel_core_events },
+    .placements = placements,
+    .width = 4,
+    .counters = COUNTERS(0xf, 0x7),
+    .counters_if_unshared = 0xf0,
+    .perfmon.leaf_0a = { 0x07300403, 0, 0, 0x603 },
+    .perfmon.capabilities = 0x31c3,
+    .offcore.codes = { CODE(0xb7, 0x01), CODE(0xbb, 0x01) },
+    .offcore.l3_hit = 0x1001c0000,
+    .offcore.dram = BIT_ULL(22),
+    .lbr.entries = 16,
+    .pebs.undelayed = BIT(1),
+    .pebs.load_latency = CODE(0xcd, 0x01),
+    .pebs.sources = { 0x1, 0x3, 0x4, 0xc },
+};
+
+DEFINE_PMU_MODEL(
+    .name = "sandybridge",
+    .vendor = CPUID_VENDOR_INTEL,
+    /* Linux allows PEBS only on this stepping, and with recent microcode. */
+    .base_cpu = "SandyBridge,stepping=7,ucode-rev=0x2f00000000",
+    .has_threads = true,
+    .has_nodes = true,
+    .core = &core,
+)

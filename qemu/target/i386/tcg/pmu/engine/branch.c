@@ -1,0 +1,130 @@
+/*
+ * x86 PMU model: the branch predictor
+ *
+ * Directions come from a tournament between a table indexed by address and one
+ * indexed by address and global history.  Indirect branches go where they last
+ * went after the same history, and returns come from a stack.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/pmu/state.h"
+#include "exec/helper-proto.h"
+
+/* Two bits that saturate: -2 and -1 mean no, 0 and 1 mean yes. */
+static void train(int8_t *state, bool yes)
+{
+    *state += (yes & (*state < 1)) - (!yes & (*state > -2));
+}
+
+/*
+ * Both tables learn from every branch.  One that learnt only from surprises
+ * would come to expect them, and cost a second miss after each.
+ */
+static bool predict_direction(X86PMUPredictor *p, uint64_t from, bool taken)
+{
+    unsigned address = from % PREDICTOR_ENTRIES;
+    unsigned path = (address ^ p->history) % PREDICTOR_ENTRIES;
+    bool address_right = (p->by_address[address] >= 0) == taken;
+    bool history_right = (p->by_history[path] >= 0) == taken;
+    bool right = p->trust_history[address] > 0 ? history_right : address_right;
+
+    if (address_right != history_right) {
+        train(&p->trust_history[address], history_right);
+    }
+    train(&p->by_address[address], taken);
+    train(&p->by_history[path], taken);
+    p->history = p->history << 1 | taken;
+    return right;
+}
+
+static bool predict_target(X86PMUPredictor *p, uint64_t from, uint64_t to)
+{
+    uint64_t *target = &p->target[(from ^ (p->history & 0xf)) % TARGET_ENTRIES];
+    bool right = *target == to;
+
+    *target = to;
+    return right;
+}
+
+static void record_branch(X86PMU *pmu, X86PMUTakenBranch branch)
+{
+    branch.to_level = x86_pmu_level(pmu->env->hflags & HF_CPL_MASK);
+    branch.from_level = branch.from_level ?: branch.to_level;
+    pmu->run.record_branch(pmu, &branch);
+}
+
+static inline void retire_branch(X86PMU *pmu, X86PMUTakenBranch branch)
+{
+    pmu->env->pmu_pending[SIG_BRANCH + branch.kind]++;
+    if (branch.mispredicted) {
+        x86_pmu_raise(pmu, SIG_MISPREDICT + branch.kind);
+    }
+    if (pmu->run.record_branch && branch.kind != BRANCH_NOT_TAKEN) {
+        record_branch(pmu, branch);
+    }
+}
+
+void helper_pmu_conditional(CPUX86State *env, uint32_t kind, target_ulong from,
+                            target_ulong to)
+{
+    X86PMU *pmu = env->pmu;
+    bool taken = kind != BRANCH_NOT_TAKEN;
+
+    retire_branch(pmu, (X86PMUTakenBranch) {
+        kind, from, to,
+        .mispredicted = !predict_direction(&pmu->predictor, from, taken),
+    });
+}
+
+void helper_pmu_branch(CPUX86State *env, uint32_t kind, target_ulong from,
+                       target_ulong to, uint32_t insn_length)
+{
+    X86PMUPredictor *p = &env->pmu->predictor;
+    X86PMUTakenBranch branch = { kind, from, to };
+
+    if (kind == BRANCH_RETURN) {
+        branch.mispredicted = p->return_to[--p->depth % RETURN_ENTRIES] != to;
+    } else if (BIT(kind) & INDIRECT) {
+        branch.mispredicted = !predict_target(p, from, to);
+    }
+    if (BIT(kind) & CALLS) {
+        p->return_to[p->depth++ % RETURN_ENTRIES] = from + insn_length;
+        branch.to_next = kind == BRANCH_CALL && to == from + insn_length;
+    }
+    retire_branch(env->pmu, branch);
+}
+
+/* A far branch may change the privilege level, and belongs to the old one. */
+void helper_pmu_far_branch(CPUX86State *env, target_ulong from, uint32_t cpl)
+{
+    retire_branch(env->pmu, (X86PMUTakenBranch) {
+        BRANCH_FAR, from, env->eip, x86_pmu_level(cpl)
+    });
+    x86_pmu_level_may_change(env->pmu);
+}
+
+void x86_pmu_interrupted(CPUX86State *env, target_ulong from, int from_cpl,
+                         bool is_int)
+{
+    X86PMU *pmu = env->pmu;
+
+    if (!(env->hflags & HF_PMU_COUNT_MASK)) {
+        return;
+    }
+    if (is_int) {
+        /* INT retires only here, as the checks on its gate can fault. */
+        env->pmu_pending[SIG_INSN]++;
+        pmu->shared.retiring_ip = from;
+        helper_pmu_far_branch(env, from, from_cpl);
+        return;
+    }
+    x86_pmu_raise(pmu, SIG_INTERRUPT);
+    if (pmu->run.record_branch) {
+        record_branch(pmu, (X86PMUTakenBranch) {
+            BRANCH_FAR, from, env->eip, x86_pmu_level(from_cpl)
+        });
+    }
+    x86_pmu_level_may_change(pmu);
+}

@@ -1,0 +1,56 @@
+/*
+ * x86 PMU model: events that several of Intel's CPUs share
+ *
+ * The first table has the architectural events (SDM Vol. 3, 18.2.1.2).
+ * The codes of the others are from Intel's event lists, intel/perfmon.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/pmu/intel/events.h"
+
+const X86PMUEventRow x86_pmu_intel_events[] = {
+    EVENT(0x2e, 0x41, ACCESSES(SOURCE(DRAM))),  /* LONGEST_LAT_CACHE */
+    EVENT(0x2e, 0x4f, ACCESSES(PAST_L2)),
+    EVENT(0x3c, 0x00, CORE_CYCLES),             /* CPU_CLK_UNHALTED */
+    EVENT(0xc0, 0x00, SIG(INSN)),               /* INST_RETIRED */
+    EVENT(0xc4, 0x00, RETIRED(ANY_BRANCH)),     /* BR_INST_RETIRED */
+    EVENT(0xc5, 0x00, MISPREDICTED(ANY_BRANCH)), /* BR_MISP_RETIRED */
+    EVENT(0xd0, 0x81, LOADS),                   /* MEM_*_RETIRED */
+    EVENT(0xd0, 0x82, STORES),
+    { }
+};
+
+const X86PMUEventRow x86_pmu_intel_core_events[] = {
+    PART(0xc4, 0x01, RETIRED(CONDITIONAL)),
+    PART(0xc4, 0x02, RETIRED(CALLS)),
+    PART(0xc4, 0x04, RETIRED(ANY_BRANCH)),
+    PART(0xc4, 0x08, RETIRED(BRANCH(RETURN))),
+    PART(0xc4, 0x10, RETIRED(BRANCH(NOT_TAKEN))),
+    PART(0xc4, 0x20, RETIRED(ANY_TAKEN & ~BRANCH(FAR))),
+    PART(0xc4, 0x40, RETIRED(BRANCH(FAR))),
+    PART(0xc5, 0x01, MISPREDICTED(CONDITIONAL)),
+    PART(0xc5, 0x02, MISPREDICTED(CALLS)),
+    PART(0xc5, 0x04, MISPREDICTED(ANY_BRANCH)),
+    PART(0xc5, 0x08, MISPREDICTED(BRANCH(RETURN))),
+    PART(0xc5, 0x10, MISPREDICTED(BRANCH(NOT_TAKEN))),
+    PART(0xc5, 0x20, MISPREDICTED(ANY_TAKEN & ~BRANCH(FAR))),
+    PART(0xc5, 0x40, MISPREDICTED(BRANCH(FAR))),
+    EVENT(0x0e, 0x01, SIG(INSN)),                       /* UOPS_ISSUED.ANY */
+    FEWER_THAN(1, 0x0e, 0x01, FRONTEND_BOUND | BAD_SPECULATION),
+    EVENT(0x3c, 0x01, BUS_CYCLES),
+    EVENT(0x51, 0x01, ACCESSES(PAST_L1)),               /* L1D.REPLACEMENT */
+    FEWER_THAN(1, 0xb1, 0x01, BACKEND_BOUND),           /* UOPS_DISPATCHED */
+    EVENT(0xc0, 0x01, SIG(INSN)),                       /* PREC_DIST */
+    FEWER_THAN(16, 0xc0, 0x01, ALL_SLOTS),
+    EVENT(0xc2, 0x01, SIG(INSN)),                       /* UOPS_RETIRED.ALL */
+    FEWER_THAN(16, 0xc2, 0x01, ALL_SLOTS),
+    EVENT(0xcd, 0x02, STORES),                          /* precise stores */
+    EVENT(0xd0, 0xf1, LOADS),                           /* with all subsets */
+    EVENT(0xd0, 0xf2, STORES),
+    PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_UOPS_RETIRED */
+    PART(0xd1, 0x02, LOADS_FROM(SOURCE(L2))),
+    PART(0xd1, 0x04, LOADS_FROM(SOURCE(L3))),
+    { }
+};

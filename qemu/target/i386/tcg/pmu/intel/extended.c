@@ -1,0 +1,99 @@
+/*
+ * x86 PMU model: Intel's extended counters
+ *
+ * From version 6 each counter has a block of registers, and CPUID leaf 23H
+ * lists the counters of each type of core.  See Intel's Instruction Set
+ * Extensions reference, "Next Generation Performance Monitoring Unit".
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/pmu/intel/extended.h"
+
+#define CPUID_7_1_EAX_EXTENDED  BIT(8)
+
+FIELD(SELECT, EQUAL, 36, 1)
+FIELD(SELECT, UMASK2, 40, 8)
+
+/* A period is extended with ones.  Zero stands for none, and stays zero. */
+void x86_pmu_extended_reload(X86PMU *pmu, int n)
+{
+    uint32_t low = x86_pmu_extended(pmu)->cfg_c[n];
+
+    x86_pmu_set_value(pmu, n, low ? low | MAKE_64BIT_MASK(32, 32) : 0);
+}
+
+static uint64_t cfg_c_bits(X86PMU *pmu)
+{
+    return UINT32_MAX | x86_pmu_extended(pmu)->cfg_c_valid;
+}
+
+static const X86PMURegister registers[] = {
+    { MSR_COUNTER, FIRST_HIDDEN, MSR_COUNTER_STRIDE, PERFMON_VALUE },
+    { MSR_COUNTER_SELECT, FIRST_FIXED, MSR_COUNTER_STRIDE, PERFMON_SELECT },
+    { MSR_COUNTER_SELECT + FIRST_FIXED * MSR_COUNTER_STRIDE,
+      FIRST_HIDDEN - FIRST_FIXED, MSR_COUNTER_STRIDE,
+      .exists = x86_pmu_msr_never_exists },
+    { MSR_COUNTER_CFG_C, FIRST_HIDDEN, MSR_COUNTER_STRIDE,
+      .exists = x86_pmu_perfmon_has_counter, .valid_on = cfg_c_bits,
+      STORED_IN(X86PMUExtended, cfg_c) },
+    { }
+};
+
+static void extended_realize(X86PMU *pmu)
+{
+    CPUX86State *env = pmu->env;
+
+    env->cpuid_level = MAX(env->cpuid_level, CPUID_EXTENDED);
+    env->cpuid_level_func7 = MAX(env->cpuid_level_func7, 1);
+    env->features[FEAT_7_1_EAX] |= CPUID_7_1_EAX_EXTENDED;
+}
+
+static void extended_power_on(X86PMU *pmu)
+{
+    x86_pmu_perfmon(pmu)->valid.code |=
+        R_SELECT_EQUAL_MASK | R_SELECT_UMASK2_MASK;
+}
+
+/* The SDM's table of the state after INIT is older than this register. */
+static void extended_init(X86PMU *pmu)
+{
+    X86PMUExtended *extended = x86_pmu_extended(pmu);
+
+    if (!env_archcpu(pmu->env)->pmu_init_keeps_acr) {
+        memset(extended->cfg_c, 0, sizeof(extended->cfg_c));
+    }
+}
+
+static void extended_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t subleaf,
+                           X86PMUCpuid *regs)
+{
+    if (leaf != CPUID_EXTENDED) {
+        return;
+    }
+    switch (subleaf) {
+    case 0:
+        /* EBX offers the second unit mask and the equal flag. */
+        *regs = (X86PMUCpuid) { BIT(0) | BIT(1) | BIT(3), 3,
+                                pmu->core->extended.slots };
+        break;
+    case 1:
+        *regs = (X86PMUCpuid) { pmu->present, pmu->present >> FIRST_FIXED };
+        break;
+    case 3:
+        *regs = (X86PMUCpuid) { pmu->core->extended.events };
+        break;
+    }
+}
+
+DEFINE_PMU_FEATURE(EXTENDED,
+    .name = "extended-counters",
+    .vendor = CPUID_VENDOR_INTEL,
+    .registers = registers,
+    .state_size = sizeof(X86PMUExtended),
+    .realize = extended_realize,
+    .power_on = extended_power_on,
+    .init = extended_init,
+    .cpuid = extended_cpuid,
+)
