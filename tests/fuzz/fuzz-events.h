@@ -19,6 +19,10 @@
 #define AMD_MERGE		0xf000000ff
 #define AMD_DRAM_ACCESSES	0x3fe0
 
+/* Newer than the distribution's headers */
+#define SAMPLE_BRANCH_COUNTERS	(1 << 19)
+#define REGISTER_XMM0		(3ULL << 32)
+
 static int core_types[2], nr_core_types, northbridge;
 
 static inline int pmu_type(const char *name)
@@ -80,7 +84,7 @@ static inline void choose_intel_event(struct perf_event_attr *attr, bool samples
 	static const uint64_t events[] = {
 		INSTRUCTIONS, INSTRUCTIONS, INTEL_BRANCHES, INTEL_BRANCHES, INTEL_PREC_DIST,
 		INTEL_PREC_DIST, INTEL_SLOTS, INTEL_RETIRING, 0x003c, 0x00c5, 0x0300,
-		0x81d0, 0x82d0, 0x01d1, 0x0148, 0x01cd,
+		0x81d0, 0x82d0, 0x01d1, 0x0148, 0x01cd, 0x02cd, 0x05d0, 0x06d0,
 	};
 
 	attr->config = ONE_OF(events);
@@ -90,9 +94,33 @@ static inline void choose_intel_event(struct perf_event_attr *attr, bool samples
 		attr->config2 = one_in(8) ? random_bits() : below(16);
 }
 
+/* Each of these adds a group to a PEBS record. */
+static inline void choose_sample_contents(struct perf_event_attr *attr)
+{
+	static const uint64_t branches[] = {
+		PERF_SAMPLE_BRANCH_ANY, PERF_SAMPLE_BRANCH_CALL_STACK, PERF_SAMPLE_BRANCH_COND,
+		PERF_SAMPLE_BRANCH_ANY | SAMPLE_BRANCH_COUNTERS,
+	};
+
+	attr->sample_type = PERF_SAMPLE_IP;
+	if (one_in(attr->precise_ip ? 2 : 4))
+		attr->sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
+	if (one_in(6))
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT;
+	if (one_in(8)) {
+		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
+		attr->sample_regs_intr = one_in(3) ? REGISTER_XMM0 : 0xff;
+	}
+	if (one_in(8)) {
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | ONE_OF(branches);
+	}
+}
+
 static inline void choose_core_event(struct perf_event_attr *attr, bool samples, bool privileged)
 {
 	attr->type = core_types[below(nr_core_types)];
+	attr->exclude_kernel = !privileged || !one_in(4);
 	if (__builtin_cpu_is("amd"))
 		choose_amd_event(attr);
 	else
@@ -101,13 +129,13 @@ static inline void choose_core_event(struct perf_event_attr *attr, bool samples,
 	if (samples) {
 		attr->freq = one_in(10);
 		attr->sample_period = attr->freq ? 100 : random_period();
-		attr->sample_type = PERF_SAMPLE_IP;
-		if (one_in(4))
-			attr->sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
+		/* A record is cheaper than an interrupt, and equal periods share records. */
+		if (attr->precise_ip && !attr->freq && attr->exclude_kernel && one_in(2))
+			attr->sample_period = 500 << below(4);
+		choose_sample_contents(attr);
 		/* Without this, PEBS records wait in their buffer. */
 		attr->wakeup_events = one_in(4);
 	}
-	attr->exclude_kernel = !privileged || !one_in(4);
 }
 
 /* Four instructions a round, of which one is a branch and one a floating-point operation. */

@@ -396,11 +396,23 @@ int evlist__resolve_acr(struct evlist *evlist, const struct record_opts *opts)
 	return 0;
 }
 
+static bool group_samples_counts(struct evsel *evsel)
+{
+	struct evsel *leader = evsel__leader(evsel), *pos;
+
+	for_each_group_evsel(pos, leader) {
+		if (pos->core.attr.sample_type & PERF_SAMPLE_READ)
+			return true;
+	}
+	return false;
+}
+
 static int check_member(struct evsel *evsel, u64 all_causes, const struct record_opts *opts)
 {
 	struct perf_event_attr *attr = &evsel->core.attr;
 	bool reloaded = evsel__acr_mask(evsel);
-	bool takes_part = reloaded || (all_causes & evsel__acr_bit(evsel));
+	bool is_cause = all_causes & evsel__acr_bit(evsel);
+	bool takes_part = reloaded || is_cause;
 
 	if (attr->freq && (opts->user_freq != UINT_MAX || evsel__get_config_term(evsel, FREQ)))
 		return refuse(evsel, "a group with auto counter reload cannot use frequency mode.\n"
@@ -417,6 +429,17 @@ static int check_member(struct evsel *evsel, u64 all_causes, const struct record
 		attr->precise_ip = ACR_MAX_PRECISE;
 	if (reloaded && attr->precise_ip > ACR_MAX_PRECISE)
 		return refuse(evsel, "an event with :ppp cannot be reloaded.\nUse :pp.");
+
+	if (is_cause && !attr->precise_ip && group_samples_counts(evsel))
+		return refuse(evsel,
+			      "its reloads discard counts, so those of :S would be too low.\n"
+			      "Use :pp, which records the counts first, or remove :S.");
+
+	/* A precise window would be sampled, which only :S has a use for. */
+	if (evsel__has_acr_window(evsel) && !group_samples_counts(evsel)) {
+		attr->precise_ip = 0;
+		evsel->precise_max = false;
+	}
 	return 0;
 }
 

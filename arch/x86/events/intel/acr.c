@@ -16,7 +16,6 @@
  */
 
 #include <linux/perf_event.h>
-#include <linux/syscore_ops.h>
 
 #include <kunit/visibility.h>
 
@@ -45,20 +44,35 @@ static u64 member_number(struct perf_event *event)
 	return number;
 }
 
-/* Does @test hold for one of the hardware events in the group that @event joins? */
+/* The hardware events of the group that @event joins, and last @event itself. */
+static struct perf_event *next_member(struct perf_event *member, struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+
+	do {
+		if (member == event)
+			return NULL;
+
+		if (!member)
+			member = leader;
+		else if (list_is_last(&member->sibling_list, &leader->sibling_list))
+			member = event;
+		else
+			member = list_next_entry(member, sibling_list);
+	} while (!is_x86_event(member));
+
+	return member;
+}
+
+#define for_each_member(member, event) \
+	for (member = NULL; (member = next_member(member, event));)
+
 static bool any_member(struct perf_event *event, bool (*test)(struct perf_event *))
 {
-	struct perf_event *sibling, *leader = event->group_leader;
+	struct perf_event *member;
 
-	if (test(event))
-		return true;
-	if (event == leader)
-		return false;
-
-	if (is_x86_event(leader) && test(leader))
-		return true;
-	for_each_sibling_event(sibling, leader) {
-		if (is_x86_event(sibling) && test(sibling))
+	for_each_member(member, event) {
+		if (test(member))
 			return true;
 	}
 	return false;
@@ -67,6 +81,42 @@ static bool any_member(struct perf_event *event, bool (*test)(struct perf_event 
 static bool has_frequency(struct perf_event *event)
 {
 	return event->attr.freq;
+}
+
+/* Will a record have the group's counters as they are before a reload? */
+static bool takes_snapshots(struct perf_event *event)
+{
+	return is_x86_event(event->group_leader) && intel_pmu_wants_snapshots(event);
+}
+
+static bool samples_reloaded_count(struct perf_event *event)
+{
+	return is_sampling_event(event) && (event->attr.sample_type & PERF_SAMPLE_READ) &&
+	       ((event->attr.read_format & PERF_FORMAT_GROUP) ||
+		(is_x86_event(event) && is_acr_reloaded(event)));
+}
+
+/* Without a record of each reload, a count is a lower bound and no sample may have it. */
+static int check_sample_read(struct perf_event *event)
+{
+	struct perf_event *member, *leader = event->group_leader;
+	u64 named = 0, sampling = 0, precise = 0;
+
+	if (!samples_reloaded_count(leader) && !any_member(event, samples_reloaded_count))
+		return 0;
+
+	for_each_member(member, event) {
+		u64 bit = member->hw.config1 < BITS_PER_TYPE(named) ?
+			  BIT_ULL(member->hw.config1) : 0;
+
+		named |= member->attr.config2;
+		sampling |= is_sampling_event(member) ? bit : 0;
+		precise |= member->attr.precise_ip ? bit : 0;
+	}
+	if (!any_member(event, takes_snapshots))
+		precise = 0;
+
+	return named & sampling & ~precise ? -EINVAL : 0;
 }
 
 int intel_acr_check_period(struct perf_event *event, u64 period)
@@ -94,6 +144,13 @@ int intel_acr_hw_config(struct perf_event *event)
 	/* Precise distribution does not work on a counter that is reloaded. */
 	if (is_acr_reloaded(event) && event->attr.precise_ip > 2)
 		return -EINVAL;
+
+	if (!event->parent && check_sample_read(event))
+		return -EINVAL;
+
+	/* PEBS shares the reload value, so each of its records reloads too. */
+	if (is_acr_reloaded(event) && event->attr.precise_ip)
+		event->hw.flags |= PERF_X86_EVENT_AUTO_RELOAD;
 
 	if (is_acr_self_reloaded(event))
 		event->hw.config &= ~ARCH_PERFMON_EVENTSEL_INT;
@@ -235,6 +292,20 @@ void intel_acr_account(struct perf_event *event, u64 prev_raw, u64 new_raw)
 	local64_set(&event->hw.period_left, -new);
 }
 
+/* A record of @cause has just given the counts from before the reloads that it caused. */
+void intel_acr_recorded(struct cpu_hw_events *cpuc, struct perf_event *cause)
+{
+	for (int i = 0; i < cpuc->n_events; i++) {
+		struct hw_perf_event *hwc = &cpuc->event_list[i]->hw;
+
+		if (acr_reloads_on(cpuc->event_list[i], cause) &&
+		    !(hwc->state & PERF_HES_STOPPED)) {
+			local64_set(&hwc->prev_count, -hwc->last_period);
+			local64_set(&hwc->period_left, hwc->last_period);
+		}
+	}
+}
+
 u64 intel_acr_update(struct perf_event *event)
 {
 	struct hw_perf_event *hwc = &event->hw;
@@ -260,28 +331,11 @@ void intel_acr_restore(struct cpu_hw_events *cpuc)
 	if (!intel_pmu_has_acr(cpuc->pmu))
 		return;
 
-	for_each_set_bit(idx, hybrid(cpuc->pmu, acr_cntr_mask), X86_PMC_IDX_MAX) {
+	for_each_set_bit(idx, hybrid(cpuc->pmu, acr_cntr_mask), X86_PMC_IDX_MAX)
 		write_cfg_b(cpuc, idx, cpuc->acr_cfg_b[idx]);
-		write_cfg_c(cpuc, idx, cpuc->cfg_c_val[idx]);
-	}
 }
-
-/* The boot CPU sleeps without going offline, and so with its events in place. */
-static void intel_acr_resume(void *data)
-{
-	intel_acr_restore(this_cpu_ptr(&cpu_hw_events));
-}
-
-static const struct syscore_ops intel_acr_syscore_ops = {
-	.resume	= intel_acr_resume,
-};
-
-static struct syscore intel_acr_syscore = {
-	.ops	= &intel_acr_syscore_ops,
-};
 
 void __init intel_acr_init(void)
 {
 	x86_pmu.narrow_counters = intel_acr_narrow_counters;
-	register_syscore(&intel_acr_syscore);
 }

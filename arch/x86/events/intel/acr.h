@@ -44,6 +44,7 @@ void intel_acr_del(struct perf_event *event);
 void intel_acr_set_reload(struct perf_event *event, int idx);
 
 void intel_acr_account(struct perf_event *event, u64 prev_raw, u64 new_raw);
+void intel_acr_recorded(struct cpu_hw_events *cpuc, struct perf_event *cause);
 u64 intel_acr_update(struct perf_event *event);
 
 #if IS_ENABLED(CONFIG_KUNIT)

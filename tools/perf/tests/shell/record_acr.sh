@@ -23,6 +23,17 @@ window_filters() {
     samples '{branches/period=10000/,instructions/period=5000,acr-window/}:u' && ! says branches
 }
 
+precise_window_is_not_sampled() {
+  samples '{branches/period=10000/,instructions/period=5000,acr-window/}:ppu' && ! says instructions
+}
+
+counts_need_precise_causes() {
+  local group='{branches/period=10000/,instructions/period=5000,acr-window/}'
+
+  ! record -e "${group}:uS" true && says 'would be too low' &&
+    samples "${group}:ppuS" && says instructions
+}
+
 evlist_names() {
   record -c 99999 -e '{cpu_atom/branches,acr_mask=2/,cpu_atom/cycles,acr_mask=3/}' true &&
     run perf evlist -i "${data}" && says ': reload-on=cycles$' && says ': reload-on=branches:self$'
@@ -67,4 +78,5 @@ explain() {
 }
 
 run_cases window_filters evlist_names mask_follows_events core_type_left_out whole_ratio \
-  malformed_ratio broken_rule_stops weak_group_stops explain
+  malformed_ratio broken_rule_stops weak_group_stops explain precise_window_is_not_sampled \
+  counts_need_precise_causes

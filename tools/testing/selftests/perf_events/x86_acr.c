@@ -60,6 +60,10 @@ FIXTURE(acr) {
 	int cpu;
 	int kernel_log;
 	bool inherit;
+	/* Of the filter's two events */
+	int branches_precision;
+	int window_precision;
+	uint64_t sample_type;
 	int leader;
 	int branches;
 	int window;
@@ -151,16 +155,26 @@ static int join_software(struct _test_data_acr *self)
 	return join_attr(self, event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS));
 }
 
+static int join_sampler(struct _test_data_acr *self, uint64_t config, uint64_t period,
+			uint64_t mask, int precision)
+{
+	struct perf_event_attr attr = acr_attr(self, config, period, mask);
+
+	attr.precise_ip = precision;
+	attr.sample_type = self->sample_type;
+	return join_attr(self, attr);
+}
+
 static bool join_branches(struct _test_data_acr *self, uint64_t mask)
 {
-	self->branches = join(self, BRANCHES, PERIOD, mask);
+	self->branches = join_sampler(self, BRANCHES, PERIOD, mask, self->branches_precision);
 	self->samples = map_event(self->branches, 1);
 	return self->samples;
 }
 
 static bool join_window(struct _test_data_acr *self, uint64_t mask)
 {
-	self->window = join(self, INSTRUCTIONS, WINDOW, mask);
+	self->window = join_sampler(self, INSTRUCTIONS, WINDOW, mask, self->window_precision);
 	return self->window >= 0;
 }
 
@@ -432,7 +446,7 @@ TEST_F(acr, a_precise_cause_stays_on_a_counter_that_can_be_one)
 	EXPECT_EQ(-EINVAL, join_attr(self, precise));
 }
 
-TEST_F(acr, the_filter_survives_cpu_hotplug)
+static void filter_across_hotplug(struct __test_metadata *_metadata, struct _test_data_acr *self)
 {
 	char online[64];
 
@@ -447,6 +461,125 @@ TEST_F(acr, the_filter_survives_cpu_hotplug)
 	ASSERT_TRUE(write_number(online, 1));
 	ASSERT_TRUE(pin_to_cpu(self->cpu));
 	EXPECT_FILTER();
+}
+
+/* With no sample type, the records wait in their buffer, as with large PEBS. */
+#define USE_PEBS() do {							\
+	struct perf_event_attr probe = acr_attr(self, BRANCHES, PERIOD, 0);	\
+									\
+	probe.precise_ip = 2;						\
+	if (!can_open(probe))						\
+		SKIP(return, "precise events do not open");		\
+	self->branches_precision = 2;					\
+} while (0)
+
+TEST_F(acr, precise_samples_are_filtered)
+{
+	USE_PEBS();
+	ASSERT_TRUE(join_filter(self, 0));
+	EXPECT_FILTER();
+}
+
+TEST_F(acr, precise_samples_are_filtered_beside_other_records)
+{
+	struct perf_event_attr other = acr_attr(self, INSTRUCTIONS, PERIOD + 7, 0);
+	int fd;
+
+	USE_PEBS();
+	ASSERT_TRUE(join_filter(self, 0));
+	other.precise_ip = 2;
+	fd = open_event(&other, 0, self->cpu, -1);
+	ASSERT_GE(fd, 0);
+	EXPECT_FILTER();
+	close(fd);
+
+	/* This one wants an interrupt for each record. */
+	other.wakeup_events = 1;
+	other.sample_period = 10 * WINDOW;
+	ASSERT_GE(open_event(&other, 0, self->cpu, -1), 0);
+	EXPECT_FILTER();
+}
+
+TEST_F(acr, precise_samples_are_filtered_while_multiplexed)
+{
+	struct perf_event_attr filler = event_attr(self->type, BRANCH_MISSES);
+	int truth, samples = 0;
+
+	USE_PEBS();
+	ASSERT_TRUE(join_filter(self, 0));
+	truth = join(self, BRANCHES, 0, 0);
+	for (int i = 0; i < 12; i++)
+		ASSERT_GE(open_event(&filler, 0, self->cpu, -1), 0);
+
+	ioctl(self->leader, PERF_EVENT_IOC_ENABLE, 0);
+	while (samples < 4 * SAMPLES || always_ran(truth)) {
+		dense_loop();
+		read_event(self->branches);
+		samples += drain_samples(self->samples);
+	}
+	/* A record may take one event more than its period. */
+	EXPECT_GE(samples + 2, read_event(truth).count / (PERIOD + 1));
+	EXPECT_LE(samples, read_event(truth).count / PERIOD);
+	EXPECT_LE(samples_in(self, sparse_loop), 1);
+}
+
+/* The group's last two members count the same as its first two, and nothing reloads them. */
+static void expect_exact_counts(struct __test_metadata *_metadata, struct _test_data_acr *self)
+{
+	int branches = join(self, BRANCHES, 0, 0), instructions = join(self, INSTRUCTIONS, 0, 0);
+
+	ASSERT_GE(branches, 0);
+	ASSERT_GE(instructions, 0);
+	for (int step = 0; step < 6; step++) {
+		samples_in(self, step % 2 ? sparse_loop : dense_loop);
+		EXPECT_EQ(read_event(branches).count, read_event(self->branches).count);
+		EXPECT_EQ(read_event(instructions).count, read_event(self->window).count);
+	}
+}
+
+TEST_F(acr, snapshots_make_counts_exact)
+{
+	USE_PEBS();
+	self->window_precision = 2;
+	self->sample_type = PERF_SAMPLE_READ;
+	if (!join_filter(self, 0))
+		SKIP(return, "PEBS has no counter snapshots");
+	expect_exact_counts(_metadata, self);
+}
+
+TEST_F(acr, snapshots_make_an_ordinary_count_exact)
+{
+	USE_PEBS();
+	self->branches_precision = 0;
+	self->window_precision = 2;
+	self->sample_type = PERF_SAMPLE_READ;
+	if (!join_branches(self, MEMBER(1)) || !join_window(self, MEMBER(1)))
+		SKIP(return, "PEBS has no counter snapshots");
+	expect_exact_counts(_metadata, self);
+}
+
+TEST_F(acr, samples_never_read_a_lower_bound)
+{
+	self->sample_type = PERF_SAMPLE_READ;
+	ASSERT_TRUE(join_branches(self, MEMBER(1)));
+	EXPECT_FALSE(join_window(self, 0));
+
+	/* An event that nothing reloads can still read itself. */
+	self->leader = -1;
+	ASSERT_TRUE(join_branches(self, 0));
+	self->sample_type = 0;
+	EXPECT_TRUE(join_window(self, MEMBER(0) | MEMBER(1)));
+}
+
+TEST_F(acr, the_filter_survives_cpu_hotplug)
+{
+	filter_across_hotplug(_metadata, self);
+}
+
+TEST_F(acr, the_precise_filter_survives_cpu_hotplug)
+{
+	USE_PEBS();
+	filter_across_hotplug(_metadata, self);
 }
 
 /* Last, since a kernel that fails it is left without ACR on this CPU. */
