@@ -37,6 +37,12 @@ static void memory(void)
 		table[i] += table[i - 1];
 }
 
+/* Loads that miss every cache */
+static void cold(void)
+{
+	load_lines(16 * MIB / 64, map_memory(16 * MIB, MAP_POPULATE));
+}
+
 /* A million loads and as many branches, at one pace */
 ASMLOOP(load_loop, "mov (%r8), %rax");
 
@@ -61,6 +67,7 @@ int main(int argc, char **argv)
 		{ "mixed", mixed },
 		{ "tight", tight },
 		{ "memory", memory },
+		{ "cold", cold },
 		{ "steady", steady },
 		{ "syscalls", calls },
 	};
@@ -72,5 +79,5 @@ int main(int argc, char **argv)
 			kinds[i].run();
 		return 0;
 	}
-	errx(1, "usage: model-work mixed|tight|memory|steady|syscalls AMOUNT");
+	errx(1, "usage: model-work mixed|tight|memory|cold|steady|syscalls AMOUNT");
 }

@@ -106,7 +106,7 @@ static const struct layout_test hybrid[] = {
 	  "{10/2,20/3},{10/2,20/3}", LEFT_OUT },
 	{ PAIR(",acr_mask=2", ",acr_mask=3"), "{10/2,20/3}", LEFT_OUT },
 	{ RATIO("2") "," CYCLES(""), "{500/2,1000/3},30/0,30/0", LEFT_OUT },
-	{ "{cpu-clock," MISSES("") "," INSNS(",acr-window") "}:S", "{sw,10/2,20/3}", LEFT_OUT },
+	{ "{cpu-clock," MISSES("") "," INSNS(",acr-window") "}:S", NULL, "would be too low" },
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=4") "," INSNS(",acr_mask=6") "}",
 	  "{10/2,20/3}", LEFT_OUT },
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=1") "," INSNS("") "}", NULL, "bit 0 of its mask" },

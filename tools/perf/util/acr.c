@@ -430,10 +430,11 @@ static int check_member(struct evsel *evsel, u64 all_causes, const struct record
 	if (reloaded && attr->precise_ip > ACR_MAX_PRECISE)
 		return refuse(evsel, "an event with :ppp cannot be reloaded.\nUse :pp.");
 
-	if (is_cause && !attr->precise_ip && group_samples_counts(evsel))
+	if (is_cause && group_samples_counts(evsel) &&
+	    !(attr->precise_ip && evsel__leader(evsel)->core.is_pmu_core))
 		return refuse(evsel,
 			      "its reloads discard counts, so those of :S would be too low.\n"
-			      "Use :pp, which records the counts first, or remove :S.");
+			      "Use :pp and a hardware leader to record them first, or remove :S.");
 
 	/* A precise window would be sampled, which only :S has a use for. */
 	if (evsel__has_acr_window(evsel) && !group_samples_counts(evsel)) {

@@ -50,6 +50,9 @@ void x86_pmu_sync(CPUX86State *env);
 /* Likewise, and return to the main loop if an interrupt is due. */
 void x86_pmu_poll(CPUX86State *env);
 
+/* The CPU has completed a PAUSE. */
+void x86_pmu_pause(CPUX86State *env);
+
 /* The CPU is about to halt. */
 void x86_pmu_halt(CPUX86State *env);
 

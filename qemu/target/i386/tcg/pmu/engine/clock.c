@@ -18,6 +18,8 @@
  */
 #define MSR_KERNEL_ODOMETER 0x40000f00
 
+#define PAUSE_INSNS         128
+
 enum {
     MPERF,
     APERF,
@@ -30,6 +32,18 @@ typedef struct X86PMUAperf {
 unsigned x86_pmu_ticks_per_insn(void)
 {
     return icount_enabled() ? icount_to_ns(1) : 1;
+}
+
+/*
+ * PAUSE is slow on hardware too.  Here each one goes through the main loop, so
+ * a wait for the clock would otherwise take far longer on the host than in the
+ * guest.  Without -icount there is no budget to take the time from.
+ */
+void x86_pmu_pause(CPUX86State *env)
+{
+    uint16_t *budget = &env_cpu(env)->neg.icount_decr.u16.low;
+
+    *budget -= MIN(*budget, PAUSE_INSNS);
 }
 
 void x86_pmu_clock_halt(X86PMU *pmu)

@@ -83,9 +83,9 @@ typedef struct X86PMUEvent {
     uint64_t (*miscount)(X86PMU *pmu, int n, uint64_t units);
 } X86PMUEvent;
 
-#define CORE_CYCLES         ALL_SLOTS, UNIT_CYCLES
+#define CORE_CYCLES         .signals = ALL_SLOTS, .unit = UNIT_CYCLES
 /* The signal only tells the engine how soon to look at the clock again. */
-#define REFERENCE_CYCLES    SIG(INSN), UNIT_TICKS
+#define REFERENCE_CYCLES    .signals = SIG(INSN), .unit = UNIT_TICKS
 
 /*
  * A row of an event table, which ends with a row of zeros.  Rows marked as

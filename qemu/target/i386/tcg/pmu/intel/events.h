@@ -10,7 +10,7 @@
 #include "tcg/pmu/model.h"
 
 /* The TSC runs at 1 GHz with -icount, and the bus at 100 MHz. */
-#define BUS_CYCLES          REFERENCE_CYCLES, 10
+#define BUS_CYCLES          .divisor = 10, REFERENCE_CYCLES
 
 extern const X86PMUEventRow x86_pmu_intel_events[];
 
