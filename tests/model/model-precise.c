@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * model-precise SUBJECT PMU VCPU LOAD_LATENCY STORES: check what PEBS and the LBR say about
- * known loops. The last two are the codes of the events behind perf mem.
+ * model-precise SUBJECT PMU VCPU LOAD_LATENCY STORES AUXILIARY: check what PEBS and the LBR say
+ * about known loops. The last three are the codes of the events behind perf mem, or 0.
  */
 #include "model-sampling.h"
 
@@ -99,11 +99,16 @@ static void test_branches(int level)
 
 int main(int argc, char **argv)
 {
-	char **codes = take_core(argc, argv, 2);
+	char **codes = take_core(argc, argv, 3);
+	struct perf_event_attr auxiliary = user_event(strtoul(codes[2], NULL, 0));
 
 	keep_other_tasks_off();
 	test_addresses();
-	test_memory(strtoul(codes[0], NULL, 0), strtoul(codes[1], NULL, 0));
 	test_branches(0);
 	test_branches(2);
+
+	auxiliary.disabled = 0;
+	if (auxiliary.config)
+		sampling_leader = open_event(auxiliary, -1);
+	test_memory(strtoul(codes[0], NULL, 0), strtoul(codes[1], NULL, 0));
 }

@@ -40,6 +40,9 @@ static inline struct sample parse_sample(const struct perf_event_header *header,
 /* What loops work on. It is larger than any cache, and a test's first pass misses them all. */
 static char *sampled_memory;
 
+/* The group that the event is to join, if any */
+static int sampling_leader = -1;
+
 /* Fill in the first samples that fall between two addresses, and return how many there are. */
 static inline int record(struct perf_event_attr attr, uint64_t period, loop_t *loop, uint64_t turns,
 			 const char *start, const char *end)
@@ -51,7 +54,7 @@ static inline int record(struct perf_event_attr attr, uint64_t period, loop_t *l
 	attr.sample_period = period;
 	attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = BIT(2) | BIT(17);
-	fd = open_event(attr, -1);
+	fd = open_event(attr, sampling_leader);
 	ring = mmap(NULL, (1 + RING_PAGES) * 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (ring == MAP_FAILED)
 		err(1, "cannot map an event");

@@ -10,6 +10,14 @@
 #include "tcg/pmu/feature.h"
 #include "tcg/pmu/engine/count.h"
 
+/* Counters that the cores of a node share */
+typedef struct X86PMUNodeBank {
+    unsigned counters;
+    uint64_t code_bits;         /* of a select */
+    uint64_t other_bits;
+    X86PMUEventTables events;
+} X86PMUNodeBank;
+
 /*
  * One type of core.  Sets of counters are laid out like X86PMU.counter.  A
  * field below the first group matters only with the feature that it is under.
@@ -21,6 +29,7 @@ typedef struct X86PMUCore {
     unsigned width;             /* issue slots per cycle */
     uint64_t counters;
     uint64_t counters_if_unshared;      /* more, with one thread per core */
+    unsigned unlisted_counters; /* that software adds to what CPUID says */
 
     struct {
         uint32_t leaf_0a[4];
@@ -61,8 +70,12 @@ typedef struct X86PMUCore {
     } merge;
 
     struct {
-        X86PMUEventTables events;
-    } northbridge;
+        uint32_t capabilities;  /* CPUID.8000001BH:EAX */
+        uint8_t sources[SOURCE_KINDS];
+    } ibs;
+
+    X86PMUNodeBank northbridge; /* or data fabric */
+    X86PMUNodeBank l3;
 } X86PMUCore;
 
 #define COUNTERS(general, fixed) \

@@ -108,13 +108,14 @@ static uint64_t present_counters(X86CPU *cpu, MachineState *machine,
                                  const X86PMUCore *core)
 {
     uint64_t present = core->counters;
+    uint64_t kept = (uint64_t)cpu->pmu_counters + core->unlisted_counters;
 
     if (machine->smp.threads == 1) {
         present |= core->counters_if_unshared;
     }
     /* A hypervisor may keep the upper general counters from its guest. */
-    if (cpu->pmu_counters && cpu->pmu_counters < FIRST_FIXED) {
-        present &= ~GENERAL_COUNTERS | MAKE_64BIT_MASK(0, cpu->pmu_counters);
+    if (cpu->pmu_counters && kept < FIRST_FIXED) {
+        present &= ~GENERAL_COUNTERS | MAKE_64BIT_MASK(0, kept);
     }
     return present;
 }

@@ -10,6 +10,7 @@
 #include "tcg/pmu/amd/core.h"
 #include "tcg/pmu/amd/merge.h"
 
+#define MSR_DEBUGCTL        0x1d9
 #define MSR_LEGACY_SELECT   0xc0010000
 #define MSR_LEGACY_VALUE    0xc0010004
 #define LEGACY_COUNTERS     4
@@ -65,6 +66,7 @@ static void write_value(X86PMU *pmu, int n, uint64_t val)
     .read = read_value, .write = write_value
 
 static const X86PMURegister registers[] = {
+    { MSR_DEBUGCTL, .valid = UINT64_MAX, STORED_IN(X86PMUAmdCore, debugctl) },
     { MSR_LEGACY_SELECT, LEGACY_COUNTERS, SELECTS },
     { MSR_LEGACY_VALUE, LEGACY_COUNTERS, VALUES },
     { MSR_SELECT, ADDRESSED_COUNTERS, MSR_COUNTER_STRIDE, SELECTS },
@@ -129,6 +131,7 @@ DEFINE_PMU_FEATURE(AMD_CORE,
     .name = "amd-core",
     .vendor = CPUID_VENDOR_AMD,
     .registers = registers,
+    .state_size = sizeof(X86PMUAmdCore),
     .realize = core_realize,
     .rdpmc = core_rdpmc,
     .decode = core_decode,

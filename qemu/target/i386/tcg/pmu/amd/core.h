@@ -12,6 +12,12 @@
 /* All of AMD's counters have a select and then a value, side by side. */
 #define MSR_COUNTER_STRIDE  2
 
+#define CPUID_PERFMON       0x80000022
+
 #define AMD_CODE_MASK       (CODE_MASK | CODE_EVENT_MASK)
+
+typedef struct X86PMUAmdCore {
+    uint64_t debugctl;
+} X86PMUAmdCore;
 
 #endif

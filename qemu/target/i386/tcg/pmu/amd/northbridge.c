@@ -1,9 +1,9 @@
 /*
- * x86 PMU model: the northbridge counters of AMD's Family 15h
+ * x86 PMU model: the counters that the cores of an AMD node share
  *
- * The cores of a node all see the same four, which count what misses the L2
- * cache of any of those cores (APM Vol. 2, 13.2.1; BKDG for Family 15h, "NB
- * Performance Monitor Counters").
+ * They count what misses the L2 cache of any of those cores (APM Vol. 2,
+ * 13.2.1).  Family 15h has them in its northbridge.  Zen has its data fabric's
+ * at the same addresses, and more in the L3 cache, of which a node has one.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -11,15 +11,19 @@
 #include "qemu/osdep.h"
 #include "tcg/pmu/amd/northbridge.h"
 
+#define MSR_L3_SELECT       0xc0010230
 #define MSR_NB_SELECT       0xc0010240
-#define MSR_NB_VALUE        0xc0010241
-#define NB_COUNTERS         4
-#define RDPMC_FIRST_NB      6
 
-/* Bit 36 directs the interrupt to the core that bits 40:37 name. */
-#define SELECT_VALID        (CODE_EVENT_MASK | R_SELECT_UMASK_MASK |          \
-                             R_SELECT_INTERRUPT_MASK | R_SELECT_ENABLE_MASK | \
-                             MAKE_64BIT_MASK(36, 5))
+/* The counters of both banks are numbered together. */
+#define MAX_NB              16
+#define FIRST_L3            MAX_NB
+#define MAX_L3              6
+#define NODE_COUNTERS       (MAX_NB + MAX_L3)
+
+#define CPUID_EXT3_PERF_L3  BIT(28)
+FIELD(PERFMON_EBX, FABRIC_COUNTERS, 10, 6)
+
+#define SELECT_ALL_CORES    BIT_ULL(47)
 
 /* Lines alternate between two controllers, each with pages of 8 KiB. */
 #define LINES_PER_PAGE      128
@@ -31,7 +35,7 @@ typedef struct X86PMUNorthbridge {
         uint64_t value;
         uint64_t select;
         uint64_t signals;
-    } counter[NB_COUNTERS];
+    } counter[NODE_COUNTERS];
 } X86PMUNorthbridge;
 
 static X86PMUNorthbridge *northbridge(X86PMUNode *node)
@@ -63,11 +67,39 @@ static void count_request(X86PMUNode *node, uint64_t line, bool store, bool hit)
         signals = (store ? NODE(STORE_MISS) : NODE(LOAD_MISS)) |
                   BIT_ULL(access_dram(nb, line));
     }
-    for (int i = 0; i < NB_COUNTERS; i++) {
+    for (int i = 0; i < NODE_COUNTERS; i++) {
         if (nb->counter[i].signals & signals) {
             nb->counter[i].value = (nb->counter[i].value + 1) & COUNTER_MASK;
         }
     }
+}
+
+static const X86PMUNodeBank *bank_of(X86PMU *pmu, int n)
+{
+    return n < FIRST_L3 ? &pmu->core->northbridge : &pmu->core->l3;
+}
+
+static bool has_counter(X86PMU *pmu, int n)
+{
+    return n % FIRST_L3 < bank_of(pmu, n)->counters;
+}
+
+static uint64_t selected_signals(X86PMU *pmu, int n, uint64_t select)
+{
+    const X86PMUNodeBank *bank = bank_of(pmu, n);
+
+    if (!(select & R_SELECT_ENABLE_MASK)) {
+        return 0;
+    }
+    if (select & R_SELECT_INTERRUPT_MASK) {
+        x86_pmu_not_modelled("northbridge counters do not interrupt");
+    }
+    if (n >= FIRST_L3 && !(select & SELECT_ALL_CORES)) {
+        x86_pmu_not_modelled("L3 counters count for all cores");
+    }
+    return x86_pmu_find_event(bank->events, select & bank->code_bits,
+                              n < FIRST_L3 ? "northbridge event"
+                                           : "L3 event").signals;
 }
 
 static uint64_t read_select(X86PMU *pmu, int n)
@@ -78,22 +110,15 @@ static uint64_t read_select(X86PMU *pmu, int n)
 static void write_select(X86PMU *pmu, int n, uint64_t val)
 {
     X86PMUNorthbridge *nb = northbridge(pmu->node);
+    const X86PMUNodeBank *bank = bank_of(pmu, n);
     CPUState *cs;
 
+    val &= bank->code_bits | bank->other_bits | R_SELECT_ENABLE_MASK;
     nb->counter[n].select = val;
-    nb->counter[n].signals = 0;
-    if (val & R_SELECT_ENABLE_MASK) {
-        nb->counter[n].signals =
-            x86_pmu_find_event(pmu->core->northbridge.events,
-                               val & AMD_CODE_MASK,
-                               "northbridge event").signals;
-        if (val & R_SELECT_INTERRUPT_MASK) {
-            x86_pmu_not_modelled("northbridge counters do not interrupt");
-        }
-    }
+    nb->counter[n].signals = selected_signals(pmu, n, val);
 
     pmu->node->l3.observer = NULL;
-    for (int i = 0; i < NB_COUNTERS; i++) {
+    for (int i = 0; i < NODE_COUNTERS; i++) {
         if (nb->counter[i].signals) {
             pmu->node->l3.observer = count_request;
         }
@@ -119,11 +144,15 @@ static void write_value(X86PMU *pmu, int n, uint64_t val)
     northbridge(pmu->node)->counter[n].value = val;
 }
 
-static const X86PMURegister registers[] = {
-    { MSR_NB_SELECT, NB_COUNTERS, MSR_COUNTER_STRIDE, .valid = SELECT_VALID,
-      .ignores_reserved = true, .read = read_select, .write = write_select },
-    { MSR_NB_VALUE, NB_COUNTERS, MSR_COUNTER_STRIDE, .valid = COUNTER_MASK,
-      .ignores_reserved = true, .read = read_value, .write = write_value },
+#define BANK(msr, count, first)                                             \
+    { msr, count, MSR_COUNTER_STRIDE, first, has_counter,                   \
+      .valid = UINT64_MAX, .read = read_select, .write = write_select },    \
+    { (msr) + 1, count, MSR_COUNTER_STRIDE, first, has_counter,             \
+      .valid = COUNTER_MASK, .ignores_reserved = true,                      \
+      .read = read_value, .write = write_value }
+
+static const X86PMURegister northbridge_registers[] = {
+    BANK(MSR_NB_SELECT, MAX_NB, 0),
     { }
 };
 
@@ -132,20 +161,69 @@ static void northbridge_realize(X86PMU *pmu)
     pmu->env->features[FEAT_8000_0001_ECX] |= CPUID_EXT3_PERFNB;
 }
 
-static bool northbridge_rdpmc(X86PMU *pmu, uint32_t index, uint64_t *val)
+/* RDPMC has the L3 cache's counters between the first four and the rest. */
+static bool node_rdpmc(X86PMU *pmu, uint32_t index, uint64_t *val)
 {
-    if (index - RDPMC_FIRST_NB >= NB_COUNTERS) {
+    int n;
+
+    switch (index) {
+    case 6 ... 9:
+        n = index - 6;
+        break;
+    case 10 ... 15:
+        n = FIRST_L3 + index - 10;
+        break;
+    case 16 ... 27:
+        n = 4 + index - 16;
+        break;
+    default:
         return false;
     }
-    *val = read_value(pmu, index - RDPMC_FIRST_NB);
-    return true;
+    *val = read_value(pmu, n);
+    return has_counter(pmu, n);
 }
 
 DEFINE_PMU_FEATURE(NORTHBRIDGE,
     .name = "northbridge",
     .vendor = CPUID_VENDOR_AMD,
-    .registers = registers,
+    .registers = northbridge_registers,
     .node_state_size = sizeof(X86PMUNorthbridge),
     .realize = northbridge_realize,
-    .rdpmc = northbridge_rdpmc,
+    .rdpmc = node_rdpmc,
+)
+
+static void fabric_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t subleaf,
+                         X86PMUCpuid *regs)
+{
+    if (leaf == CPUID_PERFMON && pmu->env->cpuid_xlevel >= leaf) {
+        regs->ebx = FIELD_DP32(regs->ebx, PERFMON_EBX, FABRIC_COUNTERS,
+                               pmu->core->northbridge.counters);
+    }
+}
+
+DEFINE_PMU_FEATURE(FABRIC,
+    .name = "data-fabric",
+    .vendor = CPUID_VENDOR_AMD,
+    .registers = northbridge_registers,
+    .realize = northbridge_realize,
+    .cpuid = fabric_cpuid,
+    .rdpmc = node_rdpmc,
+)
+
+static const X86PMURegister l3_registers[] = {
+    BANK(MSR_L3_SELECT, MAX_L3, FIRST_L3),
+    { }
+};
+
+static void l3_realize(X86PMU *pmu)
+{
+    pmu->env->features[FEAT_8000_0001_ECX] |= CPUID_EXT3_PERF_L3;
+}
+
+DEFINE_PMU_FEATURE(L3,
+    .name = "l3",
+    .vendor = CPUID_VENDOR_AMD,
+    .registers = l3_registers,
+    .realize = l3_realize,
+    .rdpmc = node_rdpmc,
 )

@@ -26,5 +26,8 @@ typedef enum X86PMUPage {
 
 #define NODE(name)          BIT_ULL(NODE_##name)
 #define NODE_MISSES         (NODE(LOAD_MISS) | NODE(STORE_MISS))
+#define NODE_HITS           (NODE(LOAD_HIT) | NODE(STORE_HIT))
+#define NODE_CONTROLLER(n) \
+    MAKE_64BIT_MASK(NODE_DRAM + PAGE_KINDS * (n), PAGE_KINDS)
 
 #endif

@@ -97,6 +97,10 @@ static const X86PMUCore core = {
     .placements = placements,
     .width = 4,
     .counters = 0x3f,
+    .northbridge.counters = 4,
+    .northbridge.code_bits = CODE(0xfff, 0xff),
+    /* Bit 36 directs the interrupt to the core that bits 40:37 name. */
+    .northbridge.other_bits = R_SELECT_INTERRUPT_MASK | MAKE_64BIT_MASK(36, 5),
     .northbridge.events = { northbridge_events },
 };
 

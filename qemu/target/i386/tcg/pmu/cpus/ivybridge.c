@@ -22,7 +22,7 @@ static const X86PMUPlacement placements[] = {
 static const X86PMUCore core = {
     .features = FEATURE(APERF) | FEATURE(PERFMON) | FEATURE(OFFCORE) |
                 FEATURE(DEBUGCTL) | FEATURE(LBR_LEGACY) | FEATURE(PEBS) |
-                FEATURE(DEBUG_STORE) |
+                FEATURE(DEBUG_STORE) | FEATURE(HT_LEAK) |
                 FEATURE(PEBS_LEGACY),
     .events = { x86_pmu_intel_events, x86_pmu_intel_core_events },
     .placements = placements,

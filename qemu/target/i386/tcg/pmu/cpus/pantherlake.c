@@ -86,7 +86,7 @@ static const X86PMUEventRow e_events[] = {
     (FEATURE(APERF) | FEATURE(PERFMON) | FEATURE(STATUS_SET) |              \
      FEATURE(EXTENDED) | FEATURE(OFFCORE) | FEATURE(DEBUGCTL) |             \
      FEATURE(LBR_ARCH) | FEATURE(PEBS) | FEATURE(PEBS_FRONTEND) |           \
-     FEATURE(PEBS_ARCH))
+     FEATURE(PEBS_EVENTING_IP) | FEATURE(PEBS_ARCH))
 
 static const X86PMUCore p_core = {
     .features = BOTH_CORES | FEATURE(TOPDOWN),

@@ -48,6 +48,24 @@ static bool predict_target(X86PMUPredictor *p, uint64_t from, uint64_t to)
     return right;
 }
 
+bool x86_pmu_branch_is_filtered(const X86PMUTakenBranch *branch,
+                                uint64_t filter)
+{
+    static const uint16_t kinds[BRANCH_KINDS] = {
+        [BRANCH_BACKWARD] = BIT(2),
+        [BRANCH_FORWARD] = BIT(2),
+        [BRANCH_CALL] = BIT(3),
+        [BRANCH_INDIRECT_CALL] = BIT(4),
+        [BRANCH_RETURN] = BIT(5),
+        [BRANCH_INDIRECT_JUMP] = BIT(6),
+        [BRANCH_JUMP] = BIT(7),
+        [BRANCH_FAR] = BIT(8),
+    };
+
+    return filter & (kinds[branch->kind] |
+                     (branch->to_level == LEVEL_USER ? BIT(1) : BIT(0)));
+}
+
 static void record_branch(X86PMU *pmu, X86PMUTakenBranch branch)
 {
     branch.to_level = x86_pmu_level(pmu->env->hflags & HF_CPL_MASK);
@@ -60,6 +78,10 @@ static inline void retire_branch(X86PMU *pmu, X86PMUTakenBranch branch)
     pmu->env->pmu_pending[SIG_BRANCH + branch.kind]++;
     if (branch.mispredicted) {
         x86_pmu_raise(pmu, SIG_MISPREDICT + branch.kind);
+    }
+    if (pmu->run.needs_retired_data) {
+        pmu->retired.branch = branch;
+        pmu->shared.retiring_did |= DID_BRANCH;
     }
     if (pmu->run.record_branch && branch.kind != BRANCH_NOT_TAKEN) {
         record_branch(pmu, branch);

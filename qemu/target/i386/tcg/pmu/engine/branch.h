@@ -35,4 +35,13 @@ typedef struct X86PMUTakenBranch {
     bool to_next;               /* a call to the instruction after it */
 } X86PMUTakenBranch;
 
+/*
+ * Both vendors have a filter whose bits 8:0 keep branches out of the records:
+ * those that end in the kernel, in user mode, and then by their kind.
+ */
+#define BRANCH_FILTER_BITS  MAKE_64BIT_MASK(0, 9)
+
+bool x86_pmu_branch_is_filtered(const X86PMUTakenBranch *branch,
+                                uint64_t filter);
+
 #endif

@@ -435,7 +435,8 @@ void x86_pmu_choose_translation(X86PMU *pmu)
             signals |= pmu->counter[n].event.signals;
         }
     }
-    if ((signals & BAD_SPECULATION) || run->record_branch) {
+    if ((signals & BAD_SPECULATION) || run->record_branch ||
+        run->needs_retired_data) {
         flags |= HF_PMU_PREDICT_MASK;
     }
     pmu->caches.sees_l1_hits = (signals & ACCESSES(SOURCE(L1))) ||

@@ -31,6 +31,11 @@ const X86PMUDataAccess *x86_pmu_retired_access(X86PMU *pmu, uint64_t signals)
                                                        : NULL;
 }
 
+const X86PMUTakenBranch *x86_pmu_retired_branch(X86PMU *pmu)
+{
+    return pmu->shared.retiring_did & DID_BRANCH ? &pmu->retired.branch : NULL;
+}
+
 unsigned x86_pmu_latency(X86PMU *pmu, X86PMUSource source)
 {
     return L1_LATENCY + pmu->cost[SIG_LOAD_FROM + source] / pmu->core->width;

@@ -37,20 +37,80 @@ const X86PMUEventRow x86_pmu_intel_core_events[] = {
     PART(0xc5, 0x10, MISPREDICTED(BRANCH(NOT_TAKEN))),
     PART(0xc5, 0x20, MISPREDICTED(ANY_TAKEN & ~BRANCH(FAR))),
     PART(0xc5, 0x40, MISPREDICTED(BRANCH(FAR))),
+    /* INT_MISC.RECOVERY_CYCLES, from Skylake on and before it */
+    EVENT(0x0d, 0x01, BAD_SPECULATION, UNIT_CYCLES),
+    { CODE(0x0d, 0x03) | 1 << R_SELECT_THRESHOLD_SHIFT,
+      { BAD_SPECULATION, UNIT_CYCLES } },
     EVENT(0x0e, 0x01, SIG(INSN)),                       /* UOPS_ISSUED.ANY */
     FEWER_THAN(1, 0x0e, 0x01, FRONTEND_BOUND | BAD_SPECULATION),
     EVENT(0x3c, 0x01, BUS_CYCLES),
     EVENT(0x51, 0x01, ACCESSES(PAST_L1)),               /* L1D.REPLACEMENT */
+    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),      /* not delivered */
     FEWER_THAN(1, 0xb1, 0x01, BACKEND_BOUND),           /* UOPS_DISPATCHED */
+    FEWER_THAN(16, 0xc0, 0x00, ALL_SLOTS),
     EVENT(0xc0, 0x01, SIG(INSN)),                       /* PREC_DIST */
     FEWER_THAN(16, 0xc0, 0x01, ALL_SLOTS),
     EVENT(0xc2, 0x01, SIG(INSN)),                       /* UOPS_RETIRED.ALL */
     FEWER_THAN(16, 0xc2, 0x01, ALL_SLOTS),
+    EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),
     EVENT(0xcd, 0x02, STORES),                          /* precise stores */
     EVENT(0xd0, 0xf1, LOADS),                           /* with all subsets */
     EVENT(0xd0, 0xf2, STORES),
     PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_UOPS_RETIRED */
     PART(0xd1, 0x02, LOADS_FROM(SOURCE(L2))),
     PART(0xd1, 0x04, LOADS_FROM(SOURCE(L3))),
+    PART(0xd1, 0x08, LOADS_FROM(PAST_L1)),
+    PART(0xd1, 0x10, LOADS_FROM(PAST_L2)),
+    PART(0xd1, 0x20, LOADS_FROM(SOURCE(DRAM))),
+    { }
+};
+
+const X86PMUEventRow x86_pmu_golden_cove_events[] = {
+    EVENT(0x03, 0x82, 0),                       /* mem-loads-aux */
+    EVENT(0x24, 0xe1, LOADS_FROM(PAST_L1)),     /* L2_RQSTS, demand reads */
+    EVENT(0x3c, 0x01, REFERENCE_CYCLES),
+    EVENT(0x51, 0x01, ACCESSES(PAST_L1)),       /* L1D.REPLACEMENT */
+    EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),
+    EVENT(0xa4, 0x01, ALL_SLOTS, UNIT_SLOTS),   /* TOPDOWN */
+    EVENT(0xa4, 0x02, BACKEND_BOUND, UNIT_SLOTS),
+    EVENT(0xa4, 0x04, BAD_SPECULATION, UNIT_SLOTS),
+    EVENT(0xa4, 0x08, BAD_SPECULATION, UNIT_SLOTS),
+    EVENT(0xa4, 0x10, ACCESSES(PAST_L1), UNIT_SLOTS),
+    EVENT(0xad, 0x01, BAD_SPECULATION, UNIT_CYCLES),    /* INT_MISC */
+    EVENT(0xad, 0x10, 0),                       /* no operation is dropped */
+    EVENT(0xae, 0x01, SIG(INSN)),               /* UOPS_ISSUED.ANY */
+    EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),
+    PART(0xc4, 0x01, RETIRED(TAKEN_IF)),
+    PART(0xc4, 0x02, RETIRED(CALLS)),
+    PART(0xc4, 0x08, RETIRED(BRANCH(RETURN))),
+    PART(0xc4, 0x10, RETIRED(BRANCH(NOT_TAKEN))),
+    PART(0xc4, 0x20, RETIRED(ANY_TAKEN & ~BRANCH(FAR))),
+    PART(0xc4, 0x40, RETIRED(BRANCH(FAR))),
+    PART(0xc4, 0x80, RETIRED(INDIRECT)),
+    PART(0xc5, 0x01, MISPREDICTED(TAKEN_IF)),
+    PART(0xc5, 0x02, MISPREDICTED(CALLS)),
+    PART(0xc5, 0x08, MISPREDICTED(BRANCH(RETURN))),
+    PART(0xc5, 0x10, MISPREDICTED(BRANCH(NOT_TAKEN))),
+    PART(0xc5, 0x20, MISPREDICTED(ANY_TAKEN)),
+    PART(0xc5, 0x80, MISPREDICTED(INDIRECT)),
+    EVENT(0xcd, 0x02, STORES),                  /* STORE_SAMPLE */
+    PART(0xd1, 0x01, LOADS_FROM(SOURCE(L1))),   /* MEM_LOAD_RETIRED */
+    PART(0xd1, 0x02, LOADS_FROM(SOURCE(L2))),
+    PART(0xd1, 0x04, LOADS_FROM(SOURCE(L3))),
+    PART(0xd1, 0x08, LOADS_FROM(PAST_L1)),
+    PART(0xd1, 0x10, LOADS_FROM(PAST_L2)),
+    PART(0xd1, 0x20, LOADS_FROM(SOURCE(DRAM))),
+    { }
+};
+
+const X86PMUPlacement x86_pmu_golden_cove_placements[] = {
+    ON(0xff, 0x2e), ON(0xff, 0x3c), ON_UMASK(0xff, 0x03, 0x82),
+    { 0x00, 0x80, 0xf }, ON_GROUP(0xf, 0x8),    /* the others below 0x90 */
+    ON_UMASK(0xf, 0xa3, 0x01), ON_UMASK(0xf, 0xa3, 0x05),
+    ON_UMASK(0xf, 0xa3, 0x06), ON_UMASK(0xf, 0xa3, 0x08),
+    ON_UMASK(0xf, 0xa3, 0x0c),
+    ON_UMASK(0x1, 0xa4, 0x04), ON_UMASK(0x1, 0xa4, 0x08),
+    ON_UMASK(0xfe, 0xcd, 0x01), ON_UMASK(0x1, 0xcd, 0x02),
+    ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3), ON(0xf, 0xd4),
     { }
 };

@@ -17,4 +17,28 @@ extern const X86PMUEventRow x86_pmu_intel_events[];
 /* From Sandy Bridge to Skylake */
 extern const X86PMUEventRow x86_pmu_intel_core_events[];
 
+/* Sapphire Rapids, and Alder Lake's P-core */
+extern const X86PMUEventRow x86_pmu_golden_cove_events[];
+extern const X86PMUPlacement x86_pmu_golden_cove_placements[];
+
+/* What that core has in common with the E-core beside it */
+#define ADAPTIVE_FEATURES                                                   \
+    (FEATURE(APERF) | FEATURE(PERFMON) | FEATURE(STATUS_SET) |              \
+     FEATURE(OFFCORE) | FEATURE(DEBUGCTL) | FEATURE(LBR_ARCH) |             \
+     FEATURE(PEBS) | FEATURE(DEBUG_STORE) | FEATURE(PEBS_EVENTING_IP) |     \
+     FEATURE(PEBS_ADAPTIVE))
+
+#define GOLDEN_COVE_CORE                                                    \
+    .features = ADAPTIVE_FEATURES | FEATURE(TOPDOWN) |                      \
+                FEATURE(PEBS_FRONTEND) | FEATURE(MEM_LOADS_AUX),            \
+    .events = { x86_pmu_intel_events, x86_pmu_golden_cove_events },         \
+    .placements = x86_pmu_golden_cove_placements,                           \
+    .width = 6,                                                             \
+    .counters = COUNTERS(0xff, 0xf),                                        \
+    .perfmon.capabilities = 0xf4ff,                                         \
+    .offcore = { { CODE(0x2a, 0x01), CODE(0x2b, 0x01) },                    \
+                 0x3c0000, BIT(26) },                                       \
+    .lbr = { 32, { 0x4000000b, 7, 7 } },                                    \
+    .pebs = { COUNTERS(0x1, 0x1), CODE(0xcd, 0x01), { 0x1, 0x3, 0x4, 0xa } }
+
 #endif

@@ -1,7 +1,8 @@
 /*
  * x86 PMU model: Intel's model-specific last branch records
  *
- * See the SDM, Vol. 3, 17.4.8 for the stack and 17.8 for the filter.
+ * See the SDM, Vol. 3, 17.4.8 for the stack, 17.8 for the filter, 17.9 for
+ * call stacks and 17.10 for the third word of an entry.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -16,34 +17,38 @@
 #define MSR_LBR_TOP             0x1c9
 #define MSR_LBR_FROM            0x680
 #define MSR_LBR_TO              0x6c0
+#define MSR_LBR_INFO            0xdc0
 #define MAX_ENTRIES             32
 
-/* A bit of MSR_LBR_SELECT keeps its branches out of the records. */
-#define SELECT_ENDS_IN_KERNEL   BIT(0)
-#define SELECT_ENDS_IN_USER     BIT(1)
-#define SELECT_FILTERS          MAKE_64BIT_MASK(0, 9)
+#define SELECT_CALL_STACK       BIT(9)
 
-static const uint16_t select_kind[BRANCH_KINDS] = {
-    [BRANCH_BACKWARD] = BIT(2),
-    [BRANCH_FORWARD] = BIT(2),
-    [BRANCH_CALL] = BIT(3),
-    [BRANCH_INDIRECT_CALL] = BIT(4),
-    [BRANCH_RETURN] = BIT(5),
-    [BRANCH_INDIRECT_JUMP] = BIT(6),
-    [BRANCH_JUMP] = BIT(7),
-    [BRANCH_FAR] = BIT(8),
-};
+FIELD(FROM, TSX, 61, 2)
+FIELD(FROM, MISPREDICTED, 63, 1)
+FIELD(INFO, CYCLES, 0, 16)
+FIELD(INFO, MISPREDICTED, 63, 1)
 
 typedef struct X86PMULegacyLbr {
     uint64_t select;
     uint64_t top;
     uint64_t from[MAX_ENTRIES];
     uint64_t to[MAX_ENTRIES];
+    uint64_t info[MAX_ENTRIES];
+    uint64_t cycles;            /* as of the last record */
 } X86PMULegacyLbr;
 
 static bool has_entry(X86PMU *pmu, int n)
 {
     return n < pmu->core->lbr.entries;
+}
+
+static bool has_info(X86PMU *pmu, int n)
+{
+    return x86_pmu_has(pmu, PMU_FEAT_LBR_INFO) && has_entry(pmu, n);
+}
+
+static uint64_t select_bits(X86PMU *pmu)
+{
+    return x86_pmu_has(pmu, PMU_FEAT_LBR_CALL_STACK) ? SELECT_CALL_STACK : 0;
 }
 
 static uint64_t top_bits(X86PMU *pmu)
@@ -55,29 +60,58 @@ static uint64_t top_bits(X86PMU *pmu)
 static const X86PMURegister registers[] = {
     { MSR_CORE2_LBR_FROM, CORE2_ENTRIES, .exists = x86_pmu_msr_never_exists },
     { MSR_CORE2_LBR_TO, CORE2_ENTRIES, .exists = x86_pmu_msr_never_exists },
-    { MSR_LBR_SELECT, .valid = SELECT_FILTERS,
+    { MSR_LBR_SELECT, .valid = BRANCH_FILTER_BITS, .valid_on = select_bits,
       STORED_IN(X86PMULegacyLbr, select) },
     { MSR_LBR_TOP, .valid_on = top_bits, STORED_IN(X86PMULegacyLbr, top) },
     { MSR_LBR_FROM, MAX_ENTRIES, .exists = has_entry, .valid = UINT64_MAX,
       STORED_IN(X86PMULegacyLbr, from) },
     { MSR_LBR_TO, MAX_ENTRIES, .exists = has_entry, .valid = UINT64_MAX,
       STORED_IN(X86PMULegacyLbr, to) },
+    { MSR_LBR_INFO, MAX_ENTRIES, .exists = has_info, .valid = UINT64_MAX,
+      STORED_IN(X86PMULegacyLbr, info) },
     { }
 };
+
+static void fill_entry(X86PMU *pmu, const X86PMUTakenBranch *branch)
+{
+    X86PMULegacyLbr *lbr = pmu->state[PMU_FEAT_LBR_LEGACY];
+    uint64_t from = branch->from;
+
+    if (x86_pmu_has(pmu, PMU_FEAT_LBR_INFO)) {
+        uint64_t cycles = x86_pmu_cycles_so_far(pmu);
+        uint64_t info = MIN(cycles - lbr->cycles, R_INFO_CYCLES_MASK);
+
+        lbr->cycles = cycles;
+        lbr->info[lbr->top] =
+            FIELD_DP64(info, INFO, MISPREDICTED, branch->mispredicted);
+    } else {
+        from = FIELD_DP64(from, FROM, MISPREDICTED, branch->mispredicted);
+        /* These flags came with call stacks.  TCG has no transactions. */
+        if (x86_pmu_has(pmu, PMU_FEAT_LBR_CALL_STACK)) {
+            from &= ~R_FROM_TSX_MASK;
+        }
+    }
+    lbr->from[lbr->top] = from;
+    lbr->to[lbr->top] = branch->to;
+}
 
 static void record_branch(X86PMU *pmu, const X86PMUTakenBranch *branch)
 {
     X86PMULegacyLbr *lbr = pmu->state[PMU_FEAT_LBR_LEGACY];
-    unsigned level = branch->to_level == LEVEL_USER ? SELECT_ENDS_IN_USER
-                                                    : SELECT_ENDS_IN_KERNEL;
+    bool call_stack = lbr->select & SELECT_CALL_STACK;
 
     if (!x86_pmu_debugctl_enables_lbr(pmu) || x86_pmu_debugctl_froze_lbr(pmu) ||
-        (lbr->select & (level | select_kind[branch->kind]))) {
+        x86_pmu_branch_is_filtered(branch, lbr->select) ||
+        (call_stack && branch->to_next)) {
+        return;
+    }
+    if (call_stack && branch->kind == BRANCH_RETURN) {
+        lbr->from[lbr->top] = 0;
+        lbr->top = (lbr->top - 1) & top_bits(pmu);
         return;
     }
     lbr->top = (lbr->top + 1) & top_bits(pmu);
-    lbr->from[lbr->top] = deposit64(branch->from, 63, 1, branch->mispredicted);
-    lbr->to[lbr->top] = branch->to;
+    fill_entry(pmu, branch);
 }
 
 static void lbr_start(X86PMU *pmu)
@@ -94,3 +128,6 @@ DEFINE_PMU_FEATURE(LBR_LEGACY,
     .state_size = sizeof(X86PMULegacyLbr),
     .start = lbr_start,
 )
+
+DEFINE_PMU_FEATURE(LBR_CALL_STACK, .name = "lbr-call-stack")
+DEFINE_PMU_FEATURE(LBR_INFO, .name = "lbr-info")

@@ -89,7 +89,7 @@ static uint64_t *add_basic(X86PMU *pmu, uint64_t *words, uint64_t counters)
 {
     words[0] = x86_pmu_retired_ip(pmu);
     words[1] = counters;
-    words[2] = cpu_get_tsc(pmu->env) + pmu->env->tsc_offset;
+    words[2] = x86_pmu_pebs_tsc(pmu);
     words[3] = RETIRE_VALID | (x86_pmu_pebs_memory(pmu, counters).latency ?: 1);
     return words + 6;
 }
@@ -250,7 +250,6 @@ static void arch_start(X86PMU *pmu)
     uint64_t counters = counters_with(pmu, R_GROUP_BASIC_MASK);
 
     x86_pmu_pebs_enable(pmu, counters, pmu->core->pebs.undelayed, write_record);
-    pmu->run.needs_retired_ip |= !!(counters & pmu->run.counters);
 }
 
 DEFINE_PMU_FEATURE(PEBS_ARCH,

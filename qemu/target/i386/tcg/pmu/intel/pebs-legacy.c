@@ -2,7 +2,8 @@
  * x86 PMU model: Intel's PEBS records of a fixed size
  *
  * See the SDM, Vol. 3, 18.9.4.1 for the record, 18.9.4.2 for load latency and
- * 18.9.4.3 for precise stores.
+ * 18.9.4.3 for precise stores.  Haswell adds two words (18.11.1.1), and Skylake
+ * one more (18.13.1.1).
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -24,6 +25,9 @@ enum {
     RECORD_ADDRESS,
     RECORD_SOURCE,
     RECORD_LATENCY,
+    RECORD_EVENTING_IP,
+    RECORD_TSX,
+    RECORD_TSC,
     RECORD_WORDS,
 };
 
@@ -35,7 +39,9 @@ static uint64_t enable_bits(X86PMU *pmu)
 {
     uint64_t counters = pmu->present & PEBS_COUNTERS;
 
-    return counters | counters << LOAD_LATENCY_SHIFT | PRECISE_STORE;
+    /* With the eventing IP, every access has its address. */
+    return counters | counters << LOAD_LATENCY_SHIFT |
+           (x86_pmu_has(pmu, PMU_FEAT_PEBS_EVENTING_IP) ? 0 : PRECISE_STORE);
 }
 
 static const X86PMURegister registers[] = {
@@ -53,9 +59,10 @@ static void fill_memory(X86PMU *pmu, uint64_t counters, uint64_t *record)
         record[RECORD_ADDRESS] = memory.address;
         record[RECORD_SOURCE] = memory.source;
         record[RECORD_LATENCY] = memory.latency;
-    } else if (memory.is_store && (legacy->enable & PRECISE_STORE)) {
+    } else if (x86_pmu_has(pmu, PMU_FEAT_PEBS_EVENTING_IP) ||
+               (memory.is_store && (legacy->enable & PRECISE_STORE))) {
         record[RECORD_ADDRESS] = memory.address;
-        record[RECORD_SOURCE] = memory.hit_l1;
+        record[RECORD_SOURCE] = memory.is_store && memory.hit_l1;
     }
 }
 
@@ -65,6 +72,7 @@ static bool write_record(X86PMU *pmu, uint64_t counters)
         R_EAX, R_EBX, R_ECX, R_EDX, R_ESI, R_EDI, R_EBP, R_ESP,
     };
     uint64_t record[RECORD_WORDS] = { 0 };
+    unsigned words = RECORD_EVENTING_IP;
 
     x86_pmu_pebs_copy_registers(pmu, record);
     for (int i = 0; i < ARRAY_SIZE(order); i++) {
@@ -72,7 +80,17 @@ static bool write_record(X86PMU *pmu, uint64_t counters)
     }
     record[RECORD_STATUS] = x86_pmu_perfmon(pmu)->global_status;
     fill_memory(pmu, counters, record);
-    return x86_pmu_debug_store_append(pmu, counters, record, RECORD_WORDS);
+    if (x86_pmu_has(pmu, PMU_FEAT_PEBS_EVENTING_IP)) {
+        record[RECORD_EVENTING_IP] = x86_pmu_retired_ip(pmu);
+        words = RECORD_TSC;
+    }
+    /* This format names only the counters that the record serves. */
+    if (x86_pmu_has(pmu, PMU_FEAT_PEBS_TSC)) {
+        record[RECORD_STATUS] = counters;
+        record[RECORD_TSC] = x86_pmu_pebs_tsc(pmu);
+        words = RECORD_WORDS;
+    }
+    return x86_pmu_debug_store_append(pmu, counters, record, words);
 }
 
 /* Precise distribution belongs to one event here, and not to its counter. */
@@ -97,3 +115,5 @@ DEFINE_PMU_FEATURE(PEBS_LEGACY,
     .state_size = sizeof(X86PMULegacyPebs),
     .start = legacy_start,
 )
+
+DEFINE_PMU_FEATURE(PEBS_TSC, .name = "pebs-tsc")

@@ -13,6 +13,8 @@
 #define MSR_LOAD_LATENCY    0x3f6
 #define MSR_PEBS_FRONTEND   0x3f7
 
+#define MEM_LOADS_AUX       CODE(0x03, 0x82)
+
 #define DATA_SIGNALS        (LOADS | STORES | ACCESSES(ANY_SOURCE))
 
 static bool counts_accesses(X86PMUCounter *c)
@@ -31,6 +33,8 @@ void x86_pmu_pebs_enable(X86PMU *pmu, uint64_t counters, uint64_t undelayed,
     pebs->write = write;
     pmu->armed &= counters;
     FOR_EACH_BIT(n, counters & pmu->run.counters) {
+        pmu->run.needs_retired_ip |=
+            x86_pmu_has(pmu, PMU_FEAT_PEBS_EVENTING_IP);
         pmu->run.needs_retired_data |= counts_accesses(&pmu->counter[n]);
     }
 }
@@ -39,6 +43,21 @@ void x86_pmu_pebs_interrupt(X86PMU *pmu, uint64_t status)
 {
     x86_pmu_perfmon(pmu)->global_status |= status;
     x86_pmu_request_interrupt(pmu, false);
+}
+
+/* On some CPUs a load's source is known only while another event runs. */
+static bool knows_source(X86PMU *pmu, X86PMUCounter *c)
+{
+    if (!x86_pmu_has(pmu, PMU_FEAT_MEM_LOADS_AUX) ||
+        c->code != pmu->core->pebs.load_latency) {
+        return true;
+    }
+    FOR_EACH_BIT(n, pmu->run.counters & GENERAL_COUNTERS) {
+        if (pmu->counter[n].code == MEM_LOADS_AUX) {
+            return true;
+        }
+    }
+    return false;
 }
 
 X86PMUPebsMemory x86_pmu_pebs_memory(X86PMU *pmu, uint64_t counters)
@@ -51,7 +70,8 @@ X86PMUPebsMemory x86_pmu_pebs_memory(X86PMU *pmu, uint64_t counters)
         if (access && counts_accesses(c)) {
             return (X86PMUPebsMemory) {
                 .address = access->address,
-                .source = pmu->core->pebs.sources[access->source],
+                .source = knows_source(pmu, c)
+                          ? pmu->core->pebs.sources[access->source] : 0,
                 .latency = x86_pmu_latency(pmu, access->source),
                 .is_store = !(c->event.signals &
                               (SIG(LOAD) | LOADS_FROM(ANY_SOURCE))),
@@ -148,6 +168,9 @@ DEFINE_PMU_FEATURE(PEBS,
     .counter_changes = pebs_counter_changes,
     .overflow = pebs_overflow,
 )
+
+DEFINE_PMU_FEATURE(PEBS_EVENTING_IP, .name = "pebs-eventing-ip")
+DEFINE_PMU_FEATURE(MEM_LOADS_AUX, .name = "mem-loads-aux")
 
 /* The filter of the FRONTEND_RETIRED events, none of which is modelled */
 static const X86PMURegister frontend_registers[] = {

@@ -49,6 +49,11 @@ X86PMUPebsMemory x86_pmu_pebs_memory(X86PMU *pmu, uint64_t counters);
 uint64_t *x86_pmu_pebs_copy_registers(X86PMU *pmu, uint64_t *words);
 uint64_t *x86_pmu_pebs_copy_xmm(X86PMU *pmu, uint64_t *words);
 
+static inline uint64_t x86_pmu_pebs_tsc(X86PMU *pmu)
+{
+    return cpu_get_tsc(pmu->env) + pmu->env->tsc_offset;
+}
+
 /* The instruction's latency in bits 15:0, and the cache's in bits 47:32 */
 static inline uint64_t x86_pmu_pebs_two_latencies(X86PMUPebsMemory memory)
 {

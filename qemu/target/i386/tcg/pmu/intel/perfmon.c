@@ -188,7 +188,8 @@ static void perfmon_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t subleaf,
     const uint32_t *leaf_0a = pmu->core->perfmon.leaf_0a;
     uint32_t listed = extract32(leaf_0a[0], 8, 8) +
                       ctpop64(pmu->core->counters_if_unshared);
-    uint32_t general = MIN(listed, ctpop64(pmu->present & GENERAL_COUNTERS));
+    uint32_t general = MIN(listed, ctpop64(pmu->present & GENERAL_COUNTERS) -
+                                   pmu->core->unlisted_counters);
 
     if (leaf == 1) {
         regs->ecx |= CPUID_EXT_PDCM;

@@ -1,0 +1,46 @@
+/*
+ * x86 PMU model: Intel Haswell
+ *
+ * See the SDM, Vol. 3, 18.11.  IA32_PERF_CAPABILITIES is a guess.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/pmu/intel/events.h"
+
+static const X86PMUPlacement placements[] = {
+    ON_UMASK(0x4, 0x48, 0x01),          /* L1D_PEND_MISS.PENDING */
+    ON_UMASK(0x4, 0xa3, 0x08),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
+    ON_UMASK(0x4, 0xa3, 0x0c),
+    ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */
+    ON_UMASK(0x8, 0xcd, 0x01),          /* load latency */
+    { 0xd0, 0xfc, 0xf },                /* MEM_*_RETIRED, 0xD0 to 0xD3 */
+    { }
+};
+
+static const X86PMUCore core = {
+    .features = FEATURE(APERF) | FEATURE(PERFMON) | FEATURE(OFFCORE) |
+                FEATURE(DEBUGCTL) | FEATURE(LBR_LEGACY) |
+                FEATURE(LBR_CALL_STACK) | FEATURE(HT_LEAK) | FEATURE(PEBS) |
+                FEATURE(DEBUG_STORE) | FEATURE(PEBS_LEGACY) |
+                FEATURE(PEBS_EVENTING_IP),
+    .events = { x86_pmu_intel_events, x86_pmu_intel_core_events },
+    .placements = placements,
+    .width = 4,
+    .counters = COUNTERS(0xf, 0x7),
+    .counters_if_unshared = 0xf0,
+    .perfmon = { { 0x07300403, 0, 0, 0x603 }, .capabilities = 0x32c4 },
+    .offcore = { { CODE(0xb7, 0x01), CODE(0xbb, 0x01) }, 0x1c0000, BIT(22) },
+    .lbr.entries = 16,
+    .pebs = { BIT(1), CODE(0xcd, 0x01), { 0x1, 0x3, 0x4, 0xc } },
+};
+
+DEFINE_PMU_MODEL(
+    .name = "haswell",
+    .vendor = CPUID_VENDOR_INTEL,
+    .base_cpu = "Haswell-noTSX,stepping=3",
+    .has_threads = true,
+    .has_nodes = true,
+    .core = &core,
+)
