@@ -15,6 +15,7 @@
 #define INTEL_SLOTS		0x0400
 #define INTEL_RETIRING		0x8000
 #define AMD_BRANCHES		0x00c2
+#define AMD_TAKEN_BRANCHES	0x00c4
 #define AMD_FLOPS		0xff03
 #define AMD_MERGE		0xf000000ff
 #define AMD_DRAM_ACCESSES	0x3fe0
@@ -65,26 +66,31 @@ static inline uint64_t random_period(void)
 	return one_in(6) ? ONE_OF(edges) : 30000 + below(200000);
 }
 
-static inline void choose_amd_event(struct perf_event_attr *attr)
+static inline void choose_amd_event(struct perf_event_attr *attr, bool samples)
 {
-	/* Family 15h has a different set of counters for each of the last five. */
+	/* Zen 3 samples taken branches. Family 15h has other counters for each of the last five. */
 	static const uint64_t events[] = {
 		INSTRUCTIONS, INSTRUCTIONS, AMD_BRANCHES, 0xc3, AMD_FLOPS, AMD_FLOPS, AMD_MERGE,
-		0x0f03, 0x76, 0x2e, 0x2d, 0x8f, 0xe0,
+		AMD_TAKEN_BRANCHES, 0x5f, 0x0f03, 0x76, 0x2e, 0x2d, 0x8f, 0xe0,
 	};
 
 	attr->config = ONE_OF(events);
 	/* The "pair" term */
 	attr->config1 = one_in(8);
+	/* Precise cycles go to IBS. */
+	attr->precise_ip = samples && attr->config == 0x76 && one_in(2);
 }
 
 static inline void choose_intel_event(struct perf_event_attr *attr, bool samples)
 {
-	/* 0xd0 and 0xd1 set off the HT workaround. 0x48 and 0xcd have one counter each. */
+	/*
+	 * 0xd0 and 0xd1 set off the HT workaround. 0x48 and 0xcd have one counter each,
+	 * and on Golden Cove 0xcd needs 0x8203.
+	 */
 	static const uint64_t events[] = {
 		INSTRUCTIONS, INSTRUCTIONS, INTEL_BRANCHES, INTEL_BRANCHES, INTEL_PREC_DIST,
 		INTEL_PREC_DIST, INTEL_SLOTS, INTEL_RETIRING, 0x003c, 0x00c5, 0x0300,
-		0x81d0, 0x82d0, 0x01d1, 0x0148, 0x01cd, 0x02cd, 0x05d0, 0x06d0,
+		0x81d0, 0x82d0, 0x01d1, 0x0148, 0x01cd, 0x02cd, 0x05d0, 0x06d0, 0x8203,
 	};
 
 	attr->config = ONE_OF(events);
@@ -122,7 +128,7 @@ static inline void choose_core_event(struct perf_event_attr *attr, bool samples,
 	attr->type = core_types[below(nr_core_types)];
 	attr->exclude_kernel = !privileged || !one_in(4);
 	if (__builtin_cpu_is("amd"))
-		choose_amd_event(attr);
+		choose_amd_event(attr, samples);
 	else
 		choose_intel_event(attr, samples);
 

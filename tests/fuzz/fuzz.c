@@ -323,6 +323,13 @@ static void switch_watchdog(struct slot *unused)
 	write_file("/proc/sys/kernel/nmi_watchdog", one_in(2) ? "0" : "1");
 }
 
+/* Only Skylake has this file. Without the abort, perf loses counter 3. */
+static void switch_tsx_abort(struct slot *unused)
+{
+	write_file("/sys/bus/event_source/devices/cpu/allow_tsx_force_abort",
+		   one_in(2) ? "0" : "1");
+}
+
 /* The kernel takes a new rate only while it also limits the time spent on samples. */
 static void change_throttling(struct slot *unused)
 {
@@ -355,6 +362,7 @@ static const struct {
 	{ change_load,		  10 },
 	{ replug_cpu,		   3, .needs_root = true },
 	{ switch_watchdog,	   4, .needs_root = true },
+	{ switch_tsx_abort,	  10, .needs_root = true },
 	{ change_throttling,	   3, .needs_root = true },
 };
 

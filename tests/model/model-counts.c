@@ -204,7 +204,7 @@ static void test_rdpmc(void)
 	asm volatile("rdpmc; mov %%eax, %0; .rept 10; nop; .endr; rdpmc"
 		     : "=&r"(before), "=&a"(after) : "c"(index) : "rdx");
 	equals(12, after - before, "RDPMC sees every instruction before it");
-	equals(false, rdpmc_works(20), "RDPMC of an absent counter faults");
+	equals(false, rdpmc_works(40), "RDPMC of an absent counter faults");
 	munmap(page, 4096);
 	equals(false, rdpmc_works(index), "RDPMC faults in user mode without CR4.PCE");
 	close(fd);

@@ -154,6 +154,19 @@ static uint64_t after_a_refused_member(void)
 	return count_to_the_end(leader, leader);
 }
 
+/* Under a software leader it takes no snapshots, and then it becomes a leader itself. */
+static uint64_t after_a_software_leader(void)
+{
+	struct perf_event_attr faults = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_PAGE_FAULTS,
+	};
+	int leader = open_event(faults, -1), fd = open_branches(PERIOD, PERF_SAMPLE_READ, leader);
+
+	close(leader);
+	return count_to_the_end(fd, fd);
+}
+
 /* It sleeps after every two and a half periods. */
 static uint64_t samples_with_sleeps(void)
 {
@@ -207,6 +220,7 @@ static const struct {
 	CASE(snapshots_before_a_new_period),
 	CASE(after_a_late_member),
 	CASE(after_a_refused_member),
+	CASE(after_a_software_leader),
 	CASE(samples_with_sleeps),
 	CASE(samples_of_a_long_period),
 	CASE(samples_after_hotplug),

@@ -83,12 +83,6 @@ static bool has_frequency(struct perf_event *event)
 	return event->attr.freq;
 }
 
-/* Will a record have the group's counters as they are before a reload? */
-static bool takes_snapshots(struct perf_event *event)
-{
-	return is_x86_event(event->group_leader) && intel_pmu_wants_snapshots(event);
-}
-
 static bool samples_reloaded_count(struct perf_event *event)
 {
 	return is_sampling_event(event) && (event->attr.sample_type & PERF_SAMPLE_READ) &&
@@ -113,7 +107,8 @@ static int check_sample_read(struct perf_event *event)
 		sampling |= is_sampling_event(member) ? bit : 0;
 		precise |= member->attr.precise_ip ? bit : 0;
 	}
-	if (!any_member(event, takes_snapshots))
+	/* A snapshot has the group's counters as they are before a reload. */
+	if (!any_member(event, intel_pmu_wants_snapshots))
 		precise = 0;
 
 	return named & sampling & ~precise ? -EINVAL : 0;

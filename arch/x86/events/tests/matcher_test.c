@@ -233,14 +233,18 @@ static void judge_some_sets(struct kunit *test)
 	kunit_info(test, "%d constraints: %d random sets\n", b->nr_kinds, b->nr_sets);
 }
 
-static const void *intel_pmu_gen_params(struct kunit *test, const void *prev, char *desc)
+static const void *next_pmu(const struct intel_test_pmu *(*list)(int index),
+			    const struct intel_test_pmu *pmu, char *desc)
 {
-	const struct intel_test_pmu *pmu = prev;
-
-	pmu = intel_test_pmu(pmu ? pmu - intel_test_pmu(0) + 1 : 0);
+	pmu = list(pmu ? pmu - list(0) + 1 : 0);
 	if (pmu)
 		strscpy(desc, pmu->name, KUNIT_PARAM_DESC_SIZE);
 	return pmu;
+}
+
+static const void *intel_pmu_gen_params(struct kunit *test, const void *prev, char *desc)
+{
+	return next_pmu(intel_test_pmu, prev, desc);
 }
 
 static void intel_tables_test(struct kunit *test)
@@ -272,6 +276,27 @@ static void intel_tables_test(struct kunit *test)
 	judge_all_sets(test, nr_general);
 	/* As under the HT workaround. */
 	judge_all_sets(test, nr_general / 2);
+}
+
+static const void *intel_uncore_gen_params(struct kunit *test, const void *prev, char *desc)
+{
+	if (!IS_BUILTIN(CONFIG_PERF_EVENTS_INTEL_UNCORE))
+		return NULL;
+
+	return next_pmu(intel_uncore_test_pmu, prev, desc);
+}
+
+/* The uncore driver sets no limit. */
+static void intel_uncore_tables_test(struct kunit *test)
+{
+	const struct intel_test_pmu *box = test->param_value;
+	struct event_constraint *c;
+
+	add_single(test, box->general);
+	for_each_event_constraint(c, box->tables[0])
+		add_single(test, c->idxmsk64);
+
+	judge_all_sets(test, NO_LIMIT);
 }
 
 static void amd_fam15h_table_test(struct kunit *test)
@@ -394,6 +419,7 @@ static struct kunit_case matcher_cases[] = {
 	KUNIT_CASE(longest_chain_test),
 	KUNIT_CASE_PARAM_ATTR(intel_tables_test, intel_pmu_gen_params,
 			      { .speed = KUNIT_SPEED_SLOW }),
+	KUNIT_CASE_PARAM(intel_uncore_tables_test, intel_uncore_gen_params),
 	KUNIT_CASE(amd_fam15h_table_test),
 	KUNIT_CASE(pairs_test),
 	KUNIT_CASE_SLOW(random_sets_test),

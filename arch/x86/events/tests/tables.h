@@ -29,6 +29,7 @@ struct intel_test_pmu {
 };
 
 const struct intel_test_pmu *intel_test_pmu(int index);
+const struct intel_test_pmu *intel_uncore_test_pmu(int index);
 
 #endif
 

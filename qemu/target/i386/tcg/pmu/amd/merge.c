@@ -14,6 +14,7 @@
 #define MERGE_EVENT         CODE(0xfff, 0)
 
 /* Alone, a counter loses the low two bits of each cycle's large increment. */
+#define FLOPS_EVENT         CODE(0x003, 0)
 #define UNMERGED_DIVISOR    4
 
 typedef struct X86PMUMerge {
@@ -49,9 +50,8 @@ uint64_t x86_pmu_merge_preload(X86PMU *pmu, int n, uint64_t val)
 
 static uint64_t count_unmerged(X86PMU *pmu, int n, uint64_t units)
 {
-    x86_pmu_violation("event 0x%03x runs on counter %d without Merge, and "
-                      "counts a quarter of the operations",
-                      (uint8_t)pmu->counter[n].code, n);
+    x86_pmu_violation("event 0x003 runs on counter %d without Merge, and "
+                      "counts a quarter of the operations", n);
     return units;
 }
 
@@ -91,7 +91,10 @@ static bool merge_decode(X86PMU *pmu, int n, X86PMUEvent *event)
         event->miscount = count_merged;
     } else {
         event->divisor = UNMERGED_DIVISOR;
-        event->miscount = count_unmerged;
+        /* Zen 3's event 0x05F is defined to count so, which is no fault. */
+        if ((code & CODE_EVENT_MASK) == FLOPS_EVENT) {
+            event->miscount = count_unmerged;
+        }
     }
     return true;
 }

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# Read stock's notices, and the output of differential.c on stock and on ours. Print each lone group
+# that fares worse on ours. Then print how many were compared, and each side's sum over the crowds.
+# A line is left out if stock miscounts one of its events, or if it has the event that "alone" names.
+
+FILENAME == ARGV[1] {
+	if ($2 == "violation:" && $3 == "event")
+		miscounted[$4]
+	next
+}
+
+FILENAME == ARGV[2] {
+	stock[FNR] = $0
+	next
+}
+
+function comparable(    i, code) {
+	for (i = 3; i <= NF; i++) {
+		code = $i
+		sub(/=.*/, "", code)
+		if (code == alone)
+			return 0
+		sub(/:p/, "", code)
+		if (code in miscounted)
+			return 0
+	}
+	return 1
+}
+
+function count(event) {
+	sub(/.*=/, "", event)
+	return event + 0
+}
+
+# Where a timer interrupt falls changes the caches, the predictor and the time, even on one kernel.
+function differs(a, b) {
+	return (a > b ? a - b : b - a) > 100 + a / 50
+}
+
+# Once ours has accepted a member that stock refused, the two groups are no longer the same.
+function is_worse(    i) {
+	for (i = 3; i <= NF; i++) {
+		if (theirs[i] ~ /=refused/ && $i !~ /=refused/)
+			return 0
+		if (theirs[i] !~ /=refused/ && $i ~ /=refused/)
+			return 1
+	}
+	if (!theirs[2])
+		return 0
+	for (i = 3; i <= NF; i++) {
+		if (!$2 || differs(count(theirs[i]), count($i)))
+			return 1
+	}
+	return 0
+}
+
+comparable() {
+	split(stock[FNR], theirs)
+	if ($1 == "crowd") {
+		stock_sum += theirs[2]
+		our_sum += $2
+	} else {
+		compared++
+		if (is_worse())
+			print "stock: " stock[FNR] "\nours:  " $0
+	}
+}
+
+END { print compared + 0, stock_sum + 0, our_sum + 0 }
