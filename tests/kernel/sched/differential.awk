@@ -32,9 +32,9 @@ function count(event) {
 	return event + 0
 }
 
-# Where a timer interrupt falls changes the caches, the predictor and the time, even on one kernel.
+# The two kernels' system calls leave other things in the caches and the predictor.
 function differs(a, b) {
-	return (a > b ? a - b : b - a) > 100 + a / 50
+	return (a > b ? a - b : b - a) > 100
 }
 
 # Once ours has accepted a member that stock refused, the two groups are no longer the same.

@@ -16,6 +16,7 @@
 #define MAX_EVENTS	2048
 #define MOST_MEMBERS	7
 #define LONE_GROUPS	300
+#define TRIES		4
 #define CROWDS		60
 #define CROWD		6
 #define STEPS		20
@@ -134,14 +135,26 @@ ASMLOOP(work_loop, "mov (%r8), %rax; mov %rax, 8(%r8); addsd %xmm0, %xmm0; call 
 static void try_alone(void)
 {
 	static uint64_t memory[2];
+	uint64_t least[MOST_MEMBERS];
 	int cpu = random() % 2;
 	struct group group;
 
 	pin(cpu);
 	open_group(&group, MOST_MEMBERS, 0, cpu);
-	ioctl(group.leader, PERF_EVENT_IOC_ENABLE, 0);
-	work_loop(20000, memory);
-	ioctl(group.leader, PERF_EVENT_IOC_DISABLE, 0);
+
+	/* The first try warms the caches, and an interrupt on either CPU can disturb another. */
+	for (int try = 0; try < TRIES; try++) {
+		ioctl(group.leader, PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP);
+		ioctl(group.leader, PERF_EVENT_IOC_ENABLE, 0);
+		work_loop(2000, memory);
+		ioctl(group.leader, PERF_EVENT_IOC_DISABLE, 0);
+		for (int i = 0; i < group.size; i++) {
+			uint64_t count = take_reading(group.fd[i]).count;
+
+			if (!try || count < least[i])
+				least[i] = count;
+		}
+	}
 
 	printf("alone %d", take_reading(group.leader).running > 0);
 	for (int i = 0; i < group.size; i++) {
@@ -149,7 +162,7 @@ static void try_alone(void)
 		if (group.fd[i] < 0)
 			printf("refused");
 		else
-			printf("%lu", take_reading(group.fd[i]).count);
+			printf("%lu", least[i]);
 	}
 	putchar('\n');
 	close_group(&group);
