@@ -21,7 +21,7 @@
 #define AMD_DRAM_ACCESSES	0x3fe0
 
 /* Newer than the distribution's headers */
-#define SAMPLE_BRANCH_COUNTERS	(1 << 19)
+#define SAMPLE_BRANCH_COUNTERS	0x80000
 #define REGISTER_XMM0		(3ULL << 32)
 
 static int core_types[2], nr_core_types, northbridge;

@@ -46,7 +46,8 @@ static void test_records(void)
 	equals(BASIC_SIZE + 64 + 160 + 272, sample(0, BIT(62) | BIT(61) | BIT(49), 0, 15),
 	       "memory, registers and XMM have their sizes");
 	equals(BASIC_SIZE + 48 + 24 * 16, sample(0, BIT(41), 0, 15), "so have 16 branches");
-	equals(BASIC_SIZE + 16 + 16, sample(0, BIT(35) | BIT(36), 0, 15), "and one counter, padded");
+	equals(BASIC_SIZE + 16 + 16, sample(0, BIT(35) | BIT(36), 0, 15),
+	       "and one counter, padded");
 
 	sample(0, 0, THRESHOLD(2 * BASIC_SIZE), 15);
 	equals(0, intel_status(), "nothing shows below the threshold");

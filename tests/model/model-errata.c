@@ -24,7 +24,7 @@ static void test_leak(void)
 	intel_program(1, INSTRUCTIONS | COUNTING, 0);
 	wrmsr(GLOBAL_CTRL, BIT(1));
 	take_cpu(1);
-	between(10000, 10010, count(0, LOADS), "loads are right while the sibling's counter is idle");
+	between(10000, 10010, count(0, LOADS), "loads are right while the sibling's is idle");
 	between(4990, 5010, count(1, LOADS), "half of them are lost while it runs");
 	take_cpu(0);
 	before = rdmsr(INTEL_VALUE(1));

@@ -54,8 +54,9 @@ static inline struct perf_event_attr user_event(uint64_t code)
 /* One of perf's own events, on this type of core */
 static inline struct perf_event_attr generic_event(uint32_t type, uint64_t config)
 {
-	struct perf_event_attr attr = user_event(config | (uint64_t)pmu_type << PERF_PMU_TYPE_SHIFT);
+	struct perf_event_attr attr = user_event(config);
 
+	attr.config |= (uint64_t)pmu_type << PERF_PMU_TYPE_SHIFT;
 	attr.type = type;
 	return attr;
 }

@@ -36,7 +36,7 @@ ASMLOOP(load_loop, "own_load: .rept 200; mov (%r8), %rax; .endr");
 static void test_perfmon_v2(void)
 {
 	wrmsr(V2_CTRL, 0);
-	equals(0, amd_count(2, INSTRUCTIONS, empty_loop, 100), "the global control stops a counter");
+	equals(0, amd_count(2, INSTRUCTIONS, empty_loop, 100), "the global control stops one");
 	wrmsr(V2_CLEAR, -1);
 	wrmsr(AMD_VALUE(2), MINUS(50));
 	wrmsr(AMD_SELECT(2), INSTRUCTIONS | COUNTING);
@@ -62,10 +62,10 @@ static int entries_of_own_jump(void)
 
 static void test_lbr_v2(void)
 {
-	/* Each bit suppresses a kind of branch. Bit 7 is for relative jumps, and bit 1 for users. */
+	/* Each bit suppresses a kind of branch. Bit 7 is for relative jumps, bit 1 for users. */
 	wrmsr(LBR_SELECT, 0x1ff & ~BIT(7) & ~BIT(1));
 	window(DEBUG_CONFIG, LBR_ENABLE, jump_loop, 100, NULL);
-	equals(16, entries_of_own_jump(), "the LBR holds the last 16 branches that pass its filter");
+	equals(16, entries_of_own_jump(), "the LBR holds the last 16 branches that it lets in");
 }
 
 static void test_brs(void)
@@ -75,7 +75,8 @@ static void test_brs(void)
 	wrmsr(DEBUG_CONFIG, BRS_ENABLE);
 	wrmsr(AMD_VALUE(0), MINUS(50));
 	window(AMD_SELECT(0), TAKEN_BRANCHES | COUNTING | INTERRUPT, jump_loop, 100, NULL);
-	equals(BRS_VALID, rdmsr(DEBUG_CONFIG) & (BRS_ENABLE | BRS_VALID), "BRS stops when it is full");
+	equals(BRS_VALID, rdmsr(DEBUG_CONFIG) & (BRS_ENABLE | BRS_VALID),
+	       "BRS stops when it is full");
 	equals(8, entries_of_own_jump(), "it has the 16 branches after the overflow");
 	equals(1, count_nmis() - nmis, "and then interrupts");
 }
@@ -107,7 +108,8 @@ static uint64_t count_cold_lines(uint32_t select, uint64_t code)
 
 static void test_l3(void)
 {
-	between(262144, 265000, count_cold_lines(L3_SELECT, 0x0104), "the L3 misses each line of 16 MiB");
+	between(262144, 265000, count_cold_lines(L3_SELECT, 0x0104),
+		"the L3 misses each line of 16 MiB");
 }
 
 static void test_fabric(bool wide_events)

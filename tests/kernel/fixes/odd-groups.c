@@ -9,7 +9,7 @@
 #define RETIRING		0x8000
 #define MEM_LOADS		0x01cd
 #define MEM_LOADS_AUX		0x8203
-#define SAMPLE_BRANCH_COUNTERS	(1 << 19)
+#define SAMPLE_BRANCH_COUNTERS	BIT(19)
 
 /* A breakpoint makes no use of its config. */
 static struct perf_event_attr breakpoint(uint64_t config)

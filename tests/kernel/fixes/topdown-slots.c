@@ -12,7 +12,6 @@
 #define RETIRING	0x8000
 #define BAD_SPECULATION	0x8100
 
-
 /* Each sleep takes the group off the PMU and puts it back. */
 static void half_the_work(void)
 {

@@ -130,7 +130,13 @@ static struct reading take_reading(int fd)
 	return read(fd, &reading, sizeof(reading)) > 0 ? reading : (struct reading){};
 }
 
-ASMLOOP(work_loop, "mov (%r8), %rax; mov %rax, 8(%r8); addsd %xmm0, %xmm0; call 1f; jmp 2f; 1: ret; 2:");
+static void print_code(const struct perf_event_attr *attr)
+{
+	printf(" r%llx%s", attr->config, attr->precise_ip ? ":p" : "");
+}
+
+ASMLOOP(work_loop, "mov (%r8), %rax; mov %rax, 8(%r8); addsd %xmm0, %xmm0;"
+		   "call 1f; jmp 2f; 1: ret; 2:");
 
 static void try_alone(void)
 {
@@ -158,11 +164,11 @@ static void try_alone(void)
 
 	printf("alone %d", take_reading(group.leader).running > 0);
 	for (int i = 0; i < group.size; i++) {
-		printf(" r%llx%s=", group.attr[i].config, group.attr[i].precise_ip ? ":p" : "");
+		print_code(&group.attr[i]);
 		if (group.fd[i] < 0)
-			printf("refused");
+			printf("=refused");
 		else
-			printf("%lu", least[i]);
+			printf("=%lu", least[i]);
 	}
 	putchar('\n');
 	close_group(&group);
@@ -188,7 +194,7 @@ static void try_crowd(void)
 	printf("crowd %d", running);
 	for (struct group *group = groups; group < groups + CROWD; group++) {
 		for (int i = 0; i < group->size; i++)
-			printf(" r%llx%s", group->attr[i].config, group->attr[i].precise_ip ? ":p" : "");
+			print_code(&group->attr[i]);
 		close_group(group);
 	}
 	putchar('\n');

@@ -464,18 +464,19 @@ static void filter_across_hotplug(struct __test_metadata *_metadata, struct _tes
 }
 
 /* With no sample type, the records wait in their buffer, as with large PEBS. */
-#define USE_PEBS() do {							\
-	struct perf_event_attr probe = acr_attr(self, BRANCHES, PERIOD, 0);	\
-									\
-	probe.precise_ip = 2;						\
-	if (!can_open(probe))						\
-		SKIP(return, "precise events do not open");		\
-	self->branches_precision = 2;					\
-} while (0)
+static bool use_pebs(FIXTURE_DATA(acr) *self)
+{
+	struct perf_event_attr probe = acr_attr(self, BRANCHES, PERIOD, 0);
+
+	probe.precise_ip = 2;
+	self->branches_precision = 2;
+	return can_open(probe);
+}
 
 TEST_F(acr, precise_samples_are_filtered)
 {
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	ASSERT_TRUE(join_filter(self, 0));
 	EXPECT_FILTER();
 }
@@ -485,7 +486,8 @@ TEST_F(acr, precise_samples_are_filtered_beside_other_records)
 	struct perf_event_attr other = acr_attr(self, INSTRUCTIONS, PERIOD + 7, 0);
 	int fd;
 
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	ASSERT_TRUE(join_filter(self, 0));
 	other.precise_ip = 2;
 	fd = open_event(&other, 0, self->cpu, -1);
@@ -505,7 +507,8 @@ TEST_F(acr, precise_samples_are_filtered_while_multiplexed)
 	struct perf_event_attr filler = event_attr(self->type, BRANCH_MISSES);
 	int truth, samples = 0;
 
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	ASSERT_TRUE(join_filter(self, 0));
 	truth = join(self, BRANCHES, 0, 0);
 	for (int i = 0; i < 12; i++)
@@ -539,7 +542,8 @@ static void expect_exact_counts(struct __test_metadata *_metadata, struct _test_
 
 TEST_F(acr, snapshots_make_counts_exact)
 {
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	self->window_precision = 2;
 	self->sample_type = PERF_SAMPLE_READ;
 	if (!join_filter(self, 0))
@@ -549,7 +553,8 @@ TEST_F(acr, snapshots_make_counts_exact)
 
 TEST_F(acr, snapshots_make_an_ordinary_count_exact)
 {
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	self->branches_precision = 0;
 	self->window_precision = 2;
 	self->sample_type = PERF_SAMPLE_READ;
@@ -578,7 +583,8 @@ TEST_F(acr, the_filter_survives_cpu_hotplug)
 
 TEST_F(acr, the_precise_filter_survives_cpu_hotplug)
 {
-	USE_PEBS();
+	if (!use_pebs(self))
+		SKIP(return, "precise events do not open");
 	filter_across_hotplug(_metadata, self);
 }
 

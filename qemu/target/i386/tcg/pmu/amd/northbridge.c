@@ -144,15 +144,17 @@ static void write_value(X86PMU *pmu, int n, uint64_t val)
     northbridge(pmu->node)->counter[n].value = val;
 }
 
-#define BANK(msr, count, first)                                             \
+#define SELECTS(msr, count, first)                                          \
     { msr, count, MSR_COUNTER_STRIDE, first, has_counter,                   \
-      .valid = UINT64_MAX, .read = read_select, .write = write_select },    \
+      .valid = UINT64_MAX, .read = read_select, .write = write_select }
+#define VALUES(msr, count, first)                                           \
     { (msr) + 1, count, MSR_COUNTER_STRIDE, first, has_counter,             \
       .valid = COUNTER_MASK, .ignores_reserved = true,                      \
       .read = read_value, .write = write_value }
 
 static const X86PMURegister northbridge_registers[] = {
-    BANK(MSR_NB_SELECT, MAX_NB, 0),
+    SELECTS(MSR_NB_SELECT, MAX_NB, 0),
+    VALUES(MSR_NB_SELECT, MAX_NB, 0),
     { }
 };
 
@@ -211,7 +213,8 @@ DEFINE_PMU_FEATURE(FABRIC,
 )
 
 static const X86PMURegister l3_registers[] = {
-    BANK(MSR_L3_SELECT, MAX_L3, FIRST_L3),
+    SELECTS(MSR_L3_SELECT, MAX_L3, FIRST_L3),
+    VALUES(MSR_L3_SELECT, MAX_L3, FIRST_L3),
     { }
 };
 
