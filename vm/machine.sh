@@ -35,8 +35,6 @@ describe_machine() {
 	machine=(
 		"$qemu" -nodefaults -no-user-config -no-reboot -display none
 		-L /usr/share/seabios -L /usr/share/qemu
-		# An instruction takes 8 ns, so that time follows the guest's work and not the host's speed.
-		-icount shift=3
 		-machine pc -accel 'tcg,thread=single' -cpu "$qemu_cpu$cpu_options" -smp "$qemu_smp" -m "$memory"
 		-kernel "$image" -initrd "$build/vm/initramfs.cpio" -append "$cmdline"
 		-serial "file:$1"
@@ -44,6 +42,8 @@ describe_machine() {
 		-device 'virtserialport,chardev=channel,nr=1'
 		-global virtio-9p-device.user-is-root=on
 	)
+	# An instruction takes 8 ns, so that time follows the guest's work and not the host's speed.
+	[ "$host_clock" ] || machine+=(-icount shift=3)
 	share root / readonly=on
 	share folder "$folder"
 	share tmp /tmp

@@ -22,12 +22,13 @@ usage() {
 	  --timeout SECONDS    give up after this long, with status 124
 	  --log FILE           keep the kernel's log
 	  --notices FILE       write unmodelled events, violations and warnings there
+	  --host-clock         let the guest's time be the host's, which biases multiplexed counts
 	  --strict             fail on a violation or a kernel warning
 	EOF
 }
 
 cpu=pantherlake kernel=patched perf=patched smp=2 threads=1 nodes=1 memory=1024
-cpu_options='' append='' timeout=0 log='' notices='' strict=''
+cpu_options='' append='' timeout=0 log='' notices='' strict='' host_clock=''
 
 # writable OPTION FILE: fail now, and not after the run
 writable() {
@@ -41,6 +42,7 @@ read_options() {
 		--) shift; break ;;
 		-h | --help) usage; exit ;;
 		--list-cpus) list_cpus; exit ;;
+		--host-clock) host_clock=1; shift; continue ;;
 		--strict) strict=1; shift; continue ;;
 		--*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
 		-*) ;;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* model-time: check that the TSC follows the work, and the reference clocks the TSC. */
+/* model-time SUBJECT [read-only]: check the TSC, MPERF, APERF and reference cycles. */
 #include <x86intrin.h>
 
 #include "model-msr.h"
@@ -7,6 +7,8 @@
 
 #define MPERF 0xe7
 #define APERF 0xe8
+#define MPERF_READ_ONLY 0xc00000e7
+#define APERF_READ_ONLY 0xc00000e8
 #define TURNS 5000000
 
 struct clocks {
@@ -14,6 +16,7 @@ struct clocks {
 };
 
 static int cycles_fd, reference_fd;
+static uint32_t mperf = MPERF, aperf = APERF;
 
 static uint64_t read_count(int fd)
 {
@@ -26,7 +29,7 @@ static uint64_t read_count(int fd)
 
 static struct clocks read_clocks(void)
 {
-	return (struct clocks) { __rdtsc(), rdmsr(MPERF), rdmsr(APERF), read_count(cycles_fd),
+	return (struct clocks) { __rdtsc(), rdmsr(mperf), rdmsr(aperf), read_count(cycles_fd),
 				 read_count(reference_fd) };
 }
 
@@ -66,6 +69,10 @@ int main(int argc, char **argv)
 	struct clocks busy, idle;
 
 	subject = argv[1];
+	if (argc > 2) {
+		mperf = MPERF_READ_ONLY;
+		aperf = APERF_READ_ONLY;
+	}
 	take_cpu(0);
 	cycles_fd = open_on_cpu(PERF_COUNT_HW_CPU_CYCLES);
 	reference_fd = open_on_cpu(PERF_COUNT_HW_REF_CPU_CYCLES);
