@@ -109,6 +109,8 @@ static void invent_acr(struct plan_group *group)
 		return;
 
 	group->acr = true;
+	/* This would be refused, unless every cause were precise. */
+	group->sample_read = false;
 	do {
 		chosen = below(group->nr);
 	} while (!(members & BIT(chosen)));
@@ -121,7 +123,8 @@ static void invent_acr(struct plan_group *group)
 		return;
 	}
 
-	if (one_in(2))
+	/* acr-window drops its event's precision, which a mask does not. */
+	if (one_in(2) && !strchr(events[chosen].modifiers, 'p'))
 		group->window = chosen;
 	for (int i = 0; i < group->nr; i++) {
 		if (members & BIT(i))

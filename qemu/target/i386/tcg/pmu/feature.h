@@ -18,6 +18,7 @@
 /* Hooks run in this order, so a feature comes after those that it amends. */
 typedef enum X86PMUFeatureBit {
     PMU_FEAT_APERF,
+    PMU_FEAT_APERF_COPIES,
 
     PMU_FEAT_PERFMON,
     PMU_FEAT_STATUS_SET,

@@ -10,7 +10,8 @@
 #include "tcg/pmu/amd/events.h"
 
 static const X86PMUCore core = {
-    .features = FEATURE(APERF) | FEATURE(AMD_CORE) | FEATURE(MERGE),
+    .features = FEATURE(APERF) | FEATURE(APERF_COPIES) | FEATURE(AMD_CORE) |
+                FEATURE(MERGE),
     .events = { x86_pmu_amd_events, x86_pmu_zen_events },
     .placements = x86_pmu_zen_placements,
     .width = 6,

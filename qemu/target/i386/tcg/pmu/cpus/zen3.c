@@ -23,8 +23,9 @@ static const X86PMUEventRow fabric_events[] = {
 };
 
 static const X86PMUCore core = {
-    .features = FEATURE(APERF) | FEATURE(AMD_CORE) | FEATURE(MERGE) |
-                FEATURE(BRS) | FEATURE(IBS) | FEATURE(FABRIC) | FEATURE(L3),
+    .features = FEATURE(APERF) | FEATURE(APERF_COPIES) | FEATURE(AMD_CORE) |
+                FEATURE(MERGE) | FEATURE(BRS) | FEATURE(IBS) | FEATURE(FABRIC) |
+                FEATURE(L3),
     .events = { x86_pmu_amd_events, x86_pmu_zen_events, events },
     .placements = x86_pmu_zen_placements,
     .width = 6,

@@ -34,9 +34,9 @@ static const X86PMUEventRow fabric_events[] = {
 };
 
 static const X86PMUCore core = {
-    .features = FEATURE(APERF) | FEATURE(AMD_CORE) | FEATURE(MERGE) |
-                FEATURE(PERFMON_V2) | FEATURE(LBR_V2) | FEATURE(IBS) |
-                FEATURE(FABRIC) | FEATURE(L3),
+    .features = FEATURE(APERF) | FEATURE(APERF_COPIES) | FEATURE(AMD_CORE) |
+                FEATURE(MERGE) | FEATURE(PERFMON_V2) | FEATURE(LBR_V2) |
+                FEATURE(IBS) | FEATURE(FABRIC) | FEATURE(L3),
     .events = { x86_pmu_amd_events, x86_pmu_zen_events, events },
     .placements = x86_pmu_zen_placements,
     .width = 6,

@@ -11,6 +11,7 @@
 /* Intel SDM Vol. 3, 14.2; AMD APM Vol. 2, "Effective Frequency Interface" */
 #define MSR_MPERF           0xe7
 #define CPUID_6_ECX_APERF   BIT(0)
+#define MSR_MPERF_READ_ONLY 0xc00000e7
 
 /*
  * No real CPU has this register.  It counts every kernel instruction, even
@@ -149,4 +150,16 @@ DEFINE_PMU_FEATURE(APERF,
     .state_size = sizeof(X86PMUAperf),
     .cpuid = aperf_cpuid,
     .start = odometer_start,
+)
+
+/* Zen has a second pair, which software cannot write (PPR, MPerfReadOnly). */
+static const X86PMURegister copies[] = {
+    { MSR_MPERF_READ_ONLY, .count = 2, .read = since_power_on },
+    { }
+};
+
+DEFINE_PMU_FEATURE(APERF_COPIES,
+    .name = "aperf-read-only",
+    .vendor = CPUID_VENDOR_AMD,
+    .registers = copies,
 )

@@ -45,6 +45,7 @@ const X86PMUEventRow x86_pmu_intel_core_events[] = {
     FEWER_THAN(1, 0x0e, 0x01, FRONTEND_BOUND | BAD_SPECULATION),
     EVENT(0x3c, 0x01, BUS_CYCLES),
     EVENT(0x51, 0x01, ACCESSES(PAST_L1)),               /* L1D.REPLACEMENT */
+    EVENT(0x79, 0x30, 0),                       /* there is no microcode */
     EVENT(0x9c, 0x01, FRONTEND_BOUND, UNIT_SLOTS),      /* not delivered */
     FEWER_THAN(1, 0xb1, 0x01, BACKEND_BOUND),           /* UOPS_DISPATCHED */
     FEWER_THAN(16, 0xc0, 0x00, ALL_SLOTS),
@@ -53,6 +54,7 @@ const X86PMUEventRow x86_pmu_intel_core_events[] = {
     EVENT(0xc2, 0x01, SIG(INSN)),                       /* UOPS_RETIRED.ALL */
     FEWER_THAN(16, 0xc2, 0x01, ALL_SLOTS),
     EVENT(0xc2, 0x02, RETIRING, UNIT_SLOTS),
+    EVENT(0xc2, 0x04, 0),                       /* and nothing is fused */
     EVENT(0xcd, 0x02, STORES),                          /* precise stores */
     EVENT(0xd0, 0xf1, LOADS),                           /* with all subsets */
     EVENT(0xd0, 0xf2, STORES),
