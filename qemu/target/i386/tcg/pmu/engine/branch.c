@@ -66,24 +66,31 @@ bool x86_pmu_branch_is_filtered(const X86PMUTakenBranch *branch,
                      (branch->to_level == LEVEL_USER ? BIT(1) : BIT(0)));
 }
 
-static void record_branch(X86PMU *pmu, X86PMUTakenBranch branch)
+static void record_branch(X86PMU *pmu, X86PMUTakenBranch *branch)
 {
-    branch.to_level = x86_pmu_level(pmu->env->hflags & HF_CPL_MASK);
-    branch.from_level = branch.from_level ?: branch.to_level;
-    pmu->run.record_branch(pmu, &branch);
+    branch->to_level = x86_pmu_level(pmu->env->hflags & HF_CPL_MASK);
+    branch->from_level = branch->from_level ?: branch->to_level;
+    pmu->run.record_branch(pmu, branch);
 }
 
-static inline void retire_branch(X86PMU *pmu, X86PMUTakenBranch branch)
+/* Return whether anything wants more of a branch than its count. */
+static inline bool count_branch(X86PMU *pmu, X86PMUBranch kind,
+                                bool mispredicted)
 {
-    pmu->env->pmu_pending[SIG_BRANCH + branch.kind]++;
-    if (branch.mispredicted) {
-        x86_pmu_raise(pmu, SIG_MISPREDICT + branch.kind);
+    pmu->env->pmu_pending[SIG_BRANCH + kind]++;
+    if (mispredicted) {
+        x86_pmu_raise(pmu, SIG_MISPREDICT + kind);
     }
-    if (pmu->run.needs_retired_data) {
-        pmu->retired.branch = branch;
-        pmu->shared.retiring_did |= DID_BRANCH;
-    }
-    if (pmu->run.record_branch && branch.kind != BRANCH_NOT_TAKEN) {
+    return pmu->run.needs_retired_data || pmu->run.record_branch;
+}
+
+/* The caller has filled in the retire record. */
+static inline void report_branch(X86PMU *pmu)
+{
+    X86PMUTakenBranch *branch = &pmu->retired.branch;
+
+    pmu->shared.retiring_did |= DID_BRANCH;
+    if (pmu->run.record_branch && branch->kind != BRANCH_NOT_TAKEN) {
         record_branch(pmu, branch);
     }
 }
@@ -92,39 +99,53 @@ void helper_pmu_conditional(CPUX86State *env, uint32_t kind, target_ulong from,
                             target_ulong to)
 {
     X86PMU *pmu = env->pmu;
-    bool taken = kind != BRANCH_NOT_TAKEN;
+    bool mispredicted = !predict_direction(&pmu->predictor, from,
+                                           kind != BRANCH_NOT_TAKEN);
 
-    retire_branch(pmu, (X86PMUTakenBranch) {
-        kind, from, to,
-        .mispredicted = !predict_direction(&pmu->predictor, from, taken),
-    });
+    if (count_branch(pmu, kind, mispredicted)) {
+        pmu->retired.branch = (X86PMUTakenBranch) {
+            kind, from, to, .mispredicted = mispredicted,
+        };
+        report_branch(pmu);
+    }
 }
 
 void helper_pmu_branch(CPUX86State *env, uint32_t kind, target_ulong from,
                        target_ulong to, uint32_t insn_length)
 {
-    X86PMUPredictor *p = &env->pmu->predictor;
-    X86PMUTakenBranch branch = { kind, from, to };
+    X86PMU *pmu = env->pmu;
+    X86PMUPredictor *p = &pmu->predictor;
+    bool mispredicted = false;
 
     if (kind == BRANCH_RETURN) {
-        branch.mispredicted = p->return_to[--p->depth % RETURN_ENTRIES] != to;
+        mispredicted = p->return_to[--p->depth % RETURN_ENTRIES] != to;
     } else if (BIT(kind) & INDIRECT) {
-        branch.mispredicted = !predict_target(p, from, to);
+        mispredicted = !predict_target(p, from, to);
     }
     if (BIT(kind) & CALLS) {
         p->return_to[p->depth++ % RETURN_ENTRIES] = from + insn_length;
-        branch.to_next = kind == BRANCH_CALL && to == from + insn_length;
     }
-    retire_branch(env->pmu, branch);
+    if (count_branch(pmu, kind, mispredicted)) {
+        pmu->retired.branch = (X86PMUTakenBranch) {
+            kind, from, to, .mispredicted = mispredicted,
+            .to_next = kind == BRANCH_CALL && to == from + insn_length,
+        };
+        report_branch(pmu);
+    }
 }
 
 /* A far branch may change the privilege level, and belongs to the old one. */
 void helper_pmu_far_branch(CPUX86State *env, target_ulong from, uint32_t cpl)
 {
-    retire_branch(env->pmu, (X86PMUTakenBranch) {
-        BRANCH_FAR, from, env->eip, x86_pmu_level(cpl)
-    });
-    x86_pmu_level_may_change(env->pmu);
+    X86PMU *pmu = env->pmu;
+
+    if (count_branch(pmu, BRANCH_FAR, false)) {
+        pmu->retired.branch = (X86PMUTakenBranch) {
+            BRANCH_FAR, from, env->eip, x86_pmu_level(cpl)
+        };
+        report_branch(pmu);
+    }
+    x86_pmu_level_may_change(pmu);
 }
 
 void x86_pmu_interrupted(CPUX86State *env, target_ulong from, int from_cpl,
@@ -144,7 +165,7 @@ void x86_pmu_interrupted(CPUX86State *env, target_ulong from, int from_cpl,
     }
     x86_pmu_raise(pmu, SIG_INTERRUPT);
     if (pmu->run.record_branch) {
-        record_branch(pmu, (X86PMUTakenBranch) {
+        record_branch(pmu, &(X86PMUTakenBranch) {
             BRANCH_FAR, from, env->eip, x86_pmu_level(from_cpl)
         });
     }
