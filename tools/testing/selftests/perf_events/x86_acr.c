@@ -464,7 +464,7 @@ static void filter_across_hotplug(struct __test_metadata *_metadata, struct _tes
 }
 
 /* With no sample type, the records wait in their buffer, as with large PEBS. */
-static bool use_pebs(FIXTURE_DATA(acr) *self)
+static bool use_pebs(struct _test_data_acr *self)
 {
 	struct perf_event_attr probe = acr_attr(self, BRANCHES, PERIOD, 0);
 
