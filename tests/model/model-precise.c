@@ -68,7 +68,7 @@ static void test_memory(uint64_t loads, uint64_t stores)
 	       "quick loads stay below a threshold of 30");
 	found = RECORD(memory_event(loads, 3), 1000, one_of_each_loop, turns);
 	equals(100, SAMPLES_WHERE(found, comes_from(sample, PERF_MEM_LVL_L1) &&
-					 sample->weight == 5),
+				  sample->weight == 5),
 	       "and are L1 hits above one of 3");
 
 	found = RECORD(memory_event(stores, 0), 1000, one_of_each_loop, turns);
