@@ -64,14 +64,14 @@ static struct perf_event *next_member(struct perf_event *member, struct perf_eve
 	return member;
 }
 
-#define for_each_member(member, event) \
+#define for_each_acr_member(member, event) \
 	for (member = NULL; (member = next_member(member, event));)
 
 static bool any_member(struct perf_event *event, bool (*test)(struct perf_event *))
 {
 	struct perf_event *member;
 
-	for_each_member(member, event) {
+	for_each_acr_member(member, event) {
 		if (test(member))
 			return true;
 	}
@@ -99,7 +99,7 @@ static int check_sample_read(struct perf_event *event)
 	if (!samples_reloaded_count(leader) && !any_member(event, samples_reloaded_count))
 		return 0;
 
-	for_each_member(member, event) {
+	for_each_acr_member(member, event) {
 		u64 bit = member->hw.config1 < BITS_PER_TYPE(named) ?
 			  BIT_ULL(member->hw.config1) : 0;
 
