@@ -7,6 +7,7 @@
  * violations are for perf-vm to find. The same seed gives the same operations;
  * when the timers fire is up to the machine.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@
 #define NR_SLOTS	24
 #define MAPPED_BYTES	(2 * 4096)
 #define NOBODY		65534
+#define MSR_OF_NO_CPU	0x40000fff
 /* No event counts this much in a nanosecond, on all CPUs together. */
 #define MAX_RATE	1000
 /* The user instructions between two read()s, besides the loop that is measured. */
@@ -53,6 +55,9 @@ static uint64_t seed;
 static long operation, nr_opened, nr_risen, nr_exact, nr_wrong;
 static unsigned int nr_cpus, nr_slots = NR_SLOTS, percent_sampling = 70;
 static bool privileged;
+/* A task with events of its own, which takes turns with this one on its CPU */
+static pid_t partner;
+static int to_partner[2], from_partner[2];
 
 static uint64_t now(void)
 {
@@ -217,6 +222,15 @@ static void read_in_user_space(struct slot *slot)
 		judge(slot, count, true);
 }
 
+static void visit_partner(void)
+{
+	char byte = 0;
+
+	if (write(to_partner[1], &byte, 1) != 1 || read(from_partner[0], &byte, 1) != 1)
+		errx(1, "seed %lu, operation %ld: the partner has ended", seed, operation);
+	nr_wrong += byte;
+}
+
 /* An event of this thread that was on the PMU throughout a loop has counted that loop. */
 static void measure_loop(struct slot *slot)
 {
@@ -226,6 +240,8 @@ static void measure_loop(struct slot *slot)
 	bool judged = due && !slot->pid && !slot->group_samples && take_reading(slot, &before);
 
 	spin(rounds);
+	if (partner && one_in(4))
+		visit_partner();
 	if (!judged || !take_reading(slot, &after) || after.running == before.running ||
 	    after.running - before.running != after.enabled - before.enabled)
 		return;
@@ -234,6 +250,46 @@ static void measure_loop(struct slot *slot)
 	if (counted < due || (slot->attr.exclude_kernel && counted > due + MAX_OVERHEAD))
 		report(slot, "a loop is miscounted", counted, due);
 	nr_exact++;
+}
+
+/* It counts instructions and branches on each core type, and measures a loop at each visit. */
+static void start_partner(void)
+{
+	const uint64_t branches = __builtin_cpu_is("amd") ? AMD_BRANCHES : INTEL_BRANCHES;
+	const unsigned int nr_events = 2 * nr_core_types;
+	char byte;
+
+	if (pipe(to_partner) || pipe(from_partner))
+		err(2, "pipe");
+	partner = fork();
+	if (partner) {
+		close(from_partner[1]);
+		return;
+	}
+
+	close(to_partner[1]);
+	for (unsigned int i = 0; i < nr_events; i++) {
+		slots[i].attr = (struct perf_event_attr){
+			.type		= core_types[i / 2],
+			.config		= i % 2 ? branches : INSTRUCTIONS,
+			.read_format	= PERF_FORMAT_TOTAL_TIME_ENABLED |
+					  PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.exclude_kernel	= 1,
+		};
+		slots[i].opened_at = now();
+		slots[i].fd = try_event(slots[i].attr, 0, -1, -1);
+	}
+	while (read(to_partner[0], &byte, 1) == 1) {
+		struct slot *slot = &slots[below(nr_events)];
+
+		nr_wrong = 0;
+		read_event(slot);
+		measure_loop(slot);
+		byte = nr_wrong;
+		if (write(from_partner[1], &byte, 1) != 1)
+			break;
+	}
+	_exit(0);
 }
 
 static void enable_event(struct slot *slot)
@@ -285,6 +341,7 @@ static void migrate(struct slot *unused)
 	CPU_ZERO(&set);
 	CPU_SET(below(nr_cpus), &set);
 	sched_setaffinity(0, sizeof(set), &set);
+	sched_setaffinity(partner, sizeof(set), &set);
 }
 
 /* A crowded PMU tries the scheduler, and a quiet one lets more counts be checked. */
@@ -330,6 +387,20 @@ static void switch_tsx_abort(struct slot *unused)
 		   one_in(2) ? "0" : "1");
 }
 
+/* The driver cannot tell that no such MSR exists, and hands the registers over for the write. */
+static void write_msr(struct slot *unused)
+{
+	uint64_t value = 0;
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "/dev/cpu/%u/msr", below(nr_cpus));
+	fd = open(path, O_WRONLY);
+	if (fd >= 0 && pwrite(fd, &value, sizeof(value), MSR_OF_NO_CPU) < 0 && errno == EPERM)
+		err(1, "%s", path);
+	close(fd);
+}
+
 /* The kernel takes a new rate only while it also limits the time spent on samples. */
 static void change_throttling(struct slot *unused)
 {
@@ -363,6 +434,7 @@ static const struct {
 	{ replug_cpu,		   3, .needs_root = true },
 	{ switch_watchdog,	   4, .needs_root = true },
 	{ switch_tsx_abort,	  10, .needs_root = true },
+	{ write_msr,		  20, .needs_root = true },
 	{ change_throttling,	   3, .needs_root = true },
 };
 
@@ -405,6 +477,7 @@ int main(int argc, char **argv)
 
 	nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	find_pmus();
+	start_partner();
 	for (int i = 0; i < NR_SLOTS; i++)
 		slots[i].fd = -1;
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Read stock's notices, and the output of differential.c on stock and on ours. Print each lone group
-# that fares worse on ours. Then print how many were compared, and each side's sum over the crowds.
+# that fares worse on ours. Then print how many were compared, and each side's sums over the crowds,
+# over the shares of the groups that take turns, and over the least of those shares.
 # A line is left out if stock miscounts one of its events, or if it has the event that "alone" names.
 
 FILENAME == ARGV[1] {
@@ -32,9 +33,11 @@ function count(event) {
 	return event + 0
 }
 
-# The two kernels' system calls leave other things in the caches and the predictor.
-function differs(a, b) {
-	return (a > b ? a - b : b - a) > 100
+# Instructions, branches, loads, stores and floating-point operations are exact. For the other events,
+# the two kernels' system calls leave other things in the caches and the predictor.
+function differs(a, b,    gap) {
+	gap = count(a) - count(b)
+	return (gap < 0 ? -gap : gap) > (a ~ /^r([0-9a-f]*(c0|c4|03)|8[12]d0)[:=]/ ? 0 : 100)
 }
 
 # Once ours has accepted a member that stock refused, the two groups are no longer the same.
@@ -48,7 +51,7 @@ function is_worse(    i) {
 	if (!theirs[2])
 		return 0
 	for (i = 3; i <= NF; i++) {
-		if (!$2 || differs(count(theirs[i]), count($i)))
+		if (!$2 || differs(theirs[i], $i))
 			return 1
 	}
 	return 0
@@ -59,6 +62,10 @@ comparable() {
 	if ($1 == "crowd") {
 		stock_sum += theirs[2]
 		our_sum += $2
+	} else if ($1 == "turns") {
+		split(theirs[2] "/" $2, shares, "/")
+		for (i = 1; i <= 4; i++)
+			share_sums[i] += shares[i]
 	} else {
 		compared++
 		if (is_worse())
@@ -66,4 +73,4 @@ comparable() {
 	}
 }
 
-END { print compared + 0, stock_sum + 0, our_sum + 0 }
+END { print compared + 0, stock_sum + 0, our_sum + 0, share_sums[1], share_sums[3], share_sums[2], share_sums[4] }

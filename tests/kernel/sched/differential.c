@@ -3,14 +3,16 @@
  * differential SEED MOST_PRECISE <LIST: try random groups of the events that "perf list --details"
  * gives. One seed gives the same groups on any kernel, so two kernels' output can be compared.
  *
- * A line is "alone" or "crowd", a figure, and then each event's code. For a group that is alone,
+ * A line is "alone", "crowd" or "turns", a figure, and then each event's code. For a lone group,
  * the figure says whether it ran, and each code has its count or "refused". For a crowd of groups
  * on both CPUs, which are switched on and off, it is how many were running, summed over all steps.
+ * For groups that take turns, it is the sum of their shares of the time and the least share, in
+ * percent, with a slash between them.
  */
 #include <sys/ioctl.h>
 
-#include "model.h"
 #include "open-event.h"
+#include "rotation.h"
 
 #define DEVICES		"/sys/bus/event_source/devices/"
 #define MAX_EVENTS	2048
@@ -20,6 +22,9 @@
 #define CROWDS		60
 #define CROWD		6
 #define STEPS		20
+#define QUEUES		20
+#define QUEUE		10
+#define ROTATIONS	60
 
 /* By the CPU that can count them */
 static struct perf_event_attr events[2][MAX_EVENTS];
@@ -99,7 +104,7 @@ static void open_group(struct group *group, int most_members, pid_t pid, int cpu
 		struct perf_event_attr *attr = &group->attr[i];
 
 		*attr = events[cpu][random() % nr_events[cpu]];
-		attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		attr->exclude_kernel = 1;
 		attr->disabled = group->leader < 0;
 		if (random() % 6 == 0) {
@@ -119,7 +124,7 @@ static void close_group(struct group *group)
 }
 
 struct reading {
-	uint64_t count, running;
+	uint64_t count, enabled, running;
 };
 
 /* All zero for an event that was refused */
@@ -174,6 +179,16 @@ static void try_alone(void)
 	close_group(&group);
 }
 
+static void print_and_close(struct group *groups, int n)
+{
+	for (struct group *group = groups; group < groups + n; group++) {
+		for (int i = 0; i < group->size; i++)
+			print_code(&group->attr[i]);
+		close_group(group);
+	}
+	putchar('\n');
+}
+
 static void try_crowd(void)
 {
 	struct group groups[CROWD];
@@ -192,12 +207,36 @@ static void try_crowd(void)
 		}
 	}
 	printf("crowd %d", running);
-	for (struct group *group = groups; group < groups + CROWD; group++) {
-		for (int i = 0; i < group->size; i++)
-			print_code(&group->attr[i]);
-		close_group(group);
+	print_and_close(groups, CROWD);
+}
+
+static void try_turns(void)
+{
+	struct reading before[QUEUE];
+	struct group groups[QUEUE];
+	int sum = 0, least = 100;
+
+	for (int i = 0; i < QUEUE; i++)
+		open_group(&groups[i], 4, -1, i % 2);
+	for (int i = 0; i < QUEUE; i++)
+		ioctl(groups[i].leader, PERF_EVENT_IOC_ENABLE, 0);
+	for (int i = 0; i < QUEUE; i++)
+		before[i] = take_reading(groups[i].leader);
+	usleep(ROTATIONS * 1000);
+
+	for (int i = 0; i < QUEUE; i++) {
+		struct reading after = take_reading(groups[i].leader);
+		int share;
+
+		if (!after.enabled)
+			continue;
+		share = 100 * (after.running - before[i].running) /
+			(after.enabled - before[i].enabled);
+		sum += share;
+		least = share < least ? share : least;
 	}
-	putchar('\n');
+	printf("turns %d/%d", sum, least);
+	print_and_close(groups, QUEUE);
 }
 
 int main(int argc, char **argv)
@@ -207,6 +246,14 @@ int main(int argc, char **argv)
 	srandom(atoi(argv[1]));
 	most_precise = atoi(argv[2]);
 	read_events();
+
+	rotate_every(1);
+	for (int i = 0; i < QUEUES; i++)
+		try_turns();
+
+	/* With no rotation, the operations alone decide which groups run. */
+	rotate_every(1000000);
+	usleep(10000);
 	for (int i = 0; i < LONE_GROUPS; i++)
 		try_alone();
 	for (int i = 0; i < CROWDS; i++)

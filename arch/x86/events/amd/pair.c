@@ -80,13 +80,14 @@ void amd_pair_preload(int idx, u64 value)
 
 void amd_pair_enable(int idx)
 {
-	wrmsrq(x86_pmu_config_addr(idx + 1), x86_pmu.perf_ctr_pair_en);
+	x86_write_select(idx + 1, x86_pmu_config_addr(idx + 1), x86_pmu.perf_ctr_pair_en);
+	this_cpu_and(cpu_hw_events.shadow.parked, ~BIT_ULL(idx + 1));
 }
 
 /* Clear the event code too: it narrows the counter even without the enable bit. */
 void amd_pair_disable(int idx)
 {
-	wrmsrq(x86_pmu_config_addr(idx + 1), 0);
+	x86_write_select(idx + 1, x86_pmu_config_addr(idx + 1), 0);
 }
 
 PMU_FORMAT_ATTR(pair, "config1:" __stringify(AMD64_CONFIG1_PAIR_BIT));

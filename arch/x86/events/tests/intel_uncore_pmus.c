@@ -13,6 +13,8 @@
 const struct intel_test_pmu *intel_uncore_test_pmu(int index)
 {
 	static const struct intel_test_pmu pmus[] = {
+		TEST_BOX(nhmex, bbox, 0xf),
+		TEST_BOX(snb, arb, 0x3),
 		TEST_BOX(snbep, cbox, 0xf),
 		TEST_BOX(snbep, r2pcie, 0xf),
 		TEST_BOX(snbep, r3qpi, 0x7),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The drivers' constraints, for the scheduler's tests and nothing else. */
+/* The drivers' constraints, for the scheduler's tests. Include ../perf_event.h first. */
 #ifndef _X86_EVENTS_TESTS_TABLES_H
 #define _X86_EVENTS_TESTS_TABLES_H
 
@@ -8,7 +8,6 @@
 #if IS_ENABLED(CONFIG_KUNIT)
 
 struct cpu_hw_events;
-struct event_constraint;
 struct perf_event;
 
 struct event_constraint *
@@ -27,6 +26,9 @@ struct intel_test_pmu {
 	u64			narrowed;
 	struct event_constraint	*tables[2];
 };
+
+extern struct event_constraint snb_uncore_arb_constraints[];
+extern struct event_constraint nhmex_uncore_bbox_constraints[];
 
 const struct intel_test_pmu *intel_test_pmu(int index);
 const struct intel_test_pmu *intel_uncore_test_pmu(int index);

@@ -193,8 +193,12 @@ static void delete(int set, int event)
 
 	x86_pmu_put_event_constraints(cpuc, &events[set][event]);
 	for (int i = 0; i < cpuc->n_events; i++) {
-		if (cpuc->event_list[i] == &events[set][event])
+		if (cpuc->event_list[i] == &events[set][event]) {
+			int width = is_counter_pair(&events[set][event].hw) ? 2 : 1;
+
+			cpuc->taken &= ~(GENMASK_ULL(width - 1, 0) << cpuc->assign[i]);
 			continue;
+		}
 		cpuc->event_list[kept] = cpuc->event_list[i];
 		cpuc->event_constraint[kept] = cpuc->event_constraint[i];
 		cpuc->assign[kept++] = cpuc->assign[i];
@@ -215,6 +219,7 @@ static int add_until_full(int set, int first, int n)
 
 	cpuc->n_events = 0;
 	cpuc->n_added = 0;
+	cpuc->taken = 0;
 
 	for (placed = 0; placed < n; placed++) {
 		cpuc->event_list[placed] = &events[set][first];

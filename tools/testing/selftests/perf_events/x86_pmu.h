@@ -207,6 +207,30 @@ static inline bool always_ran(int fd)
 	return reading.running && reading.running == reading.enabled;
 }
 
+/* An event that can go on any general counter, and on no fixed one. */
+static inline struct perf_event_attr branches(void)
+{
+	return event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+}
+
+#define MOST_COUNTERS	16
+
+/* The size of the largest group of such events that the kernel accepts. */
+static inline int count_general_counters(void)
+{
+	struct perf_event_attr attr = branches();
+	int fds[MOST_COUNTERS], n;
+
+	for (n = 0; n < MOST_COUNTERS; n++) {
+		fds[n] = open_event(&attr, 0, -1, n ? fds[0] : -1);
+		if (fds[n] < 0)
+			break;
+	}
+	for (int i = 0; i < n; i++)
+		close(fds[i]);
+	return n;
+}
+
 /* Maps the control page and @data_pages for samples: none, or a power of two. */
 static inline struct perf_event_mmap_page *map_event(int fd, int data_pages)
 {
