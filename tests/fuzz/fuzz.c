@@ -240,7 +240,7 @@ static void measure_loop(struct slot *slot)
 	bool judged = due && !slot->pid && !slot->group_samples && take_reading(slot, &before);
 
 	spin(rounds);
-	if (partner && one_in(4))
+	if (partner && one_in(8))
 		visit_partner();
 	if (!judged || !take_reading(slot, &after) || after.running == before.running ||
 	    after.running - before.running != after.enabled - before.enabled)
@@ -401,10 +401,13 @@ static void write_msr(struct slot *unused)
 	close(fd);
 }
 
-/* The kernel takes a new rate only while it also limits the time spent on samples. */
+/*
+ * The kernel takes a new rate only while it also limits the time spent on samples. Under KASAN a
+ * sample can take 100 us, so at 10,000 a second an event that samples the kernel would hang it.
+ */
 static void change_throttling(struct slot *unused)
 {
-	static const char * const rates[] = { "500", "2000", "10000" };
+	static const char * const rates[] = { "250", "500", "2000" };
 
 	write_file("/proc/sys/kernel/perf_cpu_time_max_percent", "99");
 	write_file("/proc/sys/kernel/perf_event_max_sample_rate", ONE_OF(rates));
@@ -476,6 +479,8 @@ int main(int argc, char **argv)
 	setlinebuf(stdout);
 
 	nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	if (privileged)
+		change_throttling(NULL);
 	find_pmus();
 	start_partner();
 	for (int i = 0; i < NR_SLOTS; i++)
