@@ -303,13 +303,7 @@ void intel_acr_recorded(struct cpu_hw_events *cpuc, struct perf_event *cause)
 
 u64 intel_acr_update(struct perf_event *event)
 {
-	struct hw_perf_event *hwc = &event->hw;
-	u64 new, prev = local64_read(&hwc->prev_count);
-
-	/* An NMI may restart the counter meanwhile. */
-	do {
-		new = rdpmc(hwc->event_base_rdpmc);
-	} while (!local64_try_cmpxchg(&hwc->prev_count, &prev, new));
+	u64 prev, new = x86_read_counter(&event->hw, &prev);
 
 	intel_acr_account(event, prev, new);
 	return new;
