@@ -3,6 +3,7 @@
 #ifndef _X86_EVENTS_SHADOW_H
 #define _X86_EVENTS_SHADOW_H
 
+#include <linux/atomic.h>
 #include <linux/types.h>
 
 #include <asm/perf_event.h>

@@ -84,7 +84,7 @@ starved_exclusive() {
 
 many_starved() {
   count -e "${pmu}/branch-misses/uDe,$(seq -s, -f "${pmu}/branches,name=b%g/ue" 7)" &&
-    [ "$(grep -c 'never ran' "${out}")" = 4 ] && says '^The same goes for 3 more'
+    [ "$(grep -c "' never ran" "${out}")" = 4 ] && says '^The same goes for 3 more'
 }
 
 explain() {
