@@ -23,7 +23,7 @@ shell: all ## open a shell in a guest
 test: all stock selftests programs ## run the tests, or those that T='NAME...' names
 	set -f; tests/run $$T
 
-test-clients: all stock programs ## run Debian's perf, PAPI and libpfm4 on the stock kernel and on ours
+test-clients: all stock selftests programs ## run Debian's perf, PAPI, libpfm4 and perf test on the stock kernel and on ours
 	scripts/build/install-packages clients
 	tests/run clients
 
