@@ -150,7 +150,7 @@ static bool may_borrow(struct perf_event *event, u64 held)
 	return held != X86_SHADOW_UNKNOWN && !is_sampling_event(event) &&
 	       left > x86_pmu.max_period / 2 && left <= x86_pmu.max_period &&
 	       (event->attach_state & PERF_ATTACH_TASK) &&
-	       !rcu_access_pointer(event->rb) && !(cr4_read_shadow() & X86_CR4_PCE);
+	       !READ_ONCE(event->rb) && !(cr4_read_shadow() & X86_CR4_PCE);
 }
 
 /* Have the counter of @event go on from @value, or from one that is as good. */

@@ -26,7 +26,7 @@ FIXTURE(two_tasks) {
 };
 
 /* The other task fills every general counter, and counts far more than this one. */
-static void other_task(FIXTURE_DATA(two_tasks) *self)
+static void other_task(struct _test_data_two_tasks *self)
 {
 	struct perf_event_attr attr = branches();
 	char byte;
@@ -43,7 +43,7 @@ static void other_task(FIXTURE_DATA(two_tasks) *self)
 	_exit(0);
 }
 
-static bool take_turns(FIXTURE_DATA(two_tasks) *self)
+static bool take_turns(struct _test_data_two_tasks *self)
 {
 	char byte = 0;
 
@@ -175,9 +175,7 @@ TEST_F(two_tasks, page_shows_no_foreign_count)
 	ASSERT_EQ(read(done[0], &byte, 1), 1);
 	page = map_event(fd, 0);
 	ASSERT_NE(page, NULL);
-	if (counter_of(page) >= 0) {
-		EXPECT_LT(-page->offset & LOW_BITS, OTHER_ROUNDS);
-	}
+	EXPECT_TRUE(counter_of(page) < 0 || (-page->offset & LOW_BITS) < OTHER_ROUNDS);
 	kill(target, SIGKILL);
 }
 
