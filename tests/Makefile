@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each NAME.c in these folders becomes $(OUT)/NAME, for guests to run.
 
-FOLDERS := lib model fuzz bench vm/guest kernel/acr kernel/amd kernel/fixes kernel/prec-dist kernel/sched
+FOLDERS := lib model fuzz bench perf vm/guest kernel/acr kernel/amd kernel/fixes kernel/prec-dist kernel/sched
 CFLAGS := -O2 -g -fno-omit-frame-pointer -Wall -D_GNU_SOURCE -pthread -Ilib -Imodel
 
 vpath %.c $(FOLDERS)

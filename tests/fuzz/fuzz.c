@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -26,6 +27,7 @@
 #define NR_SLOTS	24
 #define MAPPED_BYTES	(2 * 4096)
 #define NOBODY		65534
+#define TIME_ON_PMU_BIT	40
 #define MSR_OF_NO_CPU	0x40000fff
 /* No event counts this much in a nanosecond, on all CPUs together. */
 #define MAX_RATE	1000
@@ -41,6 +43,8 @@ struct slot {
 	bool leads;
 	/* A throttled member stops its whole group, whose time runs on. */
 	bool group_samples;
+	/* Its times do not show that the task has been on the other core type. */
+	bool own_time;
 	bool found_wrong;
 	uint64_t opened_at, count;
 	struct perf_event_mmap_page *page;
@@ -72,10 +76,21 @@ static bool is_core_event(const struct perf_event_attr *attr)
 	return attr->type != PERF_TYPE_SOFTWARE && attr->type != northbridge;
 }
 
+/* The host's header has no name for attr.time_on_pmu. The flags follow read_format. */
+static void set_time_on_pmu(struct perf_event_attr *attr)
+{
+	char *flags = (char *)attr + offsetof(struct perf_event_attr, read_format) + sizeof(__u64);
+
+	flags[TIME_ON_PMU_BIT / 8] |= 1 << TIME_ON_PMU_BIT % 8;
+}
+
 static void choose_event(struct slot *slot)
 {
 	struct perf_event_attr *attr = &slot->attr;
 
+	slot->own_time = one_in(10);
+	if (slot->own_time)
+		set_time_on_pmu(attr);
 	attr->disabled = one_in(5);
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	slot->pid = privileged && one_in(4) ? -1 : 0;
@@ -206,8 +221,15 @@ static void read_event(struct slot *slot)
 {
 	struct reading reading;
 
-	if (take_reading(slot, &reading))
-		judge(slot, reading.count, false);
+	if (!take_reading(slot, &reading))
+		return;
+	judge(slot, reading.count, false);
+
+	/* The kernel fetches the two times without a lock, so one reading can be torn. */
+	if (reading.running > reading.enabled && take_reading(slot, &reading) &&
+	    reading.running > reading.enabled)
+		report(slot, "it ran for longer than it was enabled", reading.running,
+		       reading.enabled);
 }
 
 static void read_in_user_space(struct slot *slot)
@@ -237,7 +259,8 @@ static void measure_loop(struct slot *slot)
 	unsigned int rounds = 1 + below(4000);
 	uint64_t counted, due = rounds * count_per_round(&slot->attr);
 	struct reading before, after;
-	bool judged = due && !slot->pid && !slot->group_samples && take_reading(slot, &before);
+	bool judged = due && !slot->pid && !slot->group_samples && !slot->own_time &&
+		      take_reading(slot, &before);
 
 	spin(rounds);
 	if (partner && one_in(8))

@@ -13,7 +13,6 @@
 #include <linux/kernel.h>
 #include <perf/cpumap.h>
 
-#include "acr.h"
 #include "debug.h"
 #include "event-layout.h"
 #include "event-random.h"
@@ -21,6 +20,7 @@
 #include "evlist-explain.h"
 #include "evsel.h"
 #include "evsel-origin.h"
+#include "intel-acr.h"
 #include "pmu.h"
 #include "pmus.h"
 #include "strbuf.h"

@@ -11,8 +11,8 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "acr.h"
 #include "header.h"
+#include "intel-acr.h"
 #include "pmu.h"
 #include "pmus.h"
 #include "strbuf.h"
@@ -103,7 +103,7 @@ static void invent_acr(struct plan_group *group)
 {
 	unsigned int members = wildcards_of(group);
 	struct plan_event *events = group->events;
-	int chosen;
+	int chosen, spared;
 
 	if (hweight32(members) < 2)
 		return;
@@ -133,6 +133,12 @@ static void invent_acr(struct plan_group *group)
 	}
 	if (group->window >= 0 || !events[chosen].reload_on)
 		events[chosen].reload_on = members;
+
+	/* A group is refused if all of it reloads itself. */
+	spared = (chosen + 1) % group->nr;
+	while (!(members & BIT(spared)))
+		spared = (spared + 1) % group->nr;
+	events[spared].reload_on &= ~BIT(spared);
 }
 
 static void invent_group(struct plan_group *group, u64 first_period)

@@ -225,30 +225,3 @@ int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise
 	}
 	return 0;
 }
-
-static int note_confined(struct evsel **written, int nr, void *arg __maybe_unused)
-{
-	struct evsel *hybrid = NULL;
-	bool split = false;
-
-	for (int i = 0; i < nr; i++) {
-		if (!evsel__is_hybrid(written[i]))
-			continue;
-		split |= hybrid && evsel__leader(hybrid) != evsel__leader(written[i]);
-		hybrid = written[i];
-	}
-
-	for (int i = 0; i < nr && split; i++) {
-		if (evsel__is_software(written[i]))
-			pr_warning("Note: '%s' counts with its group, on %s only. Put it outside the braces to count it everywhere.\n",
-				   evsel__written_name(written[i]),
-				   evsel__group_pmu_name(written[i]));
-	}
-	return 0;
-}
-
-/* When a task is counted, a software event runs only while its group does. */
-void evlist__note_confined_software(struct evlist *evlist)
-{
-	evsels__visit_written_groups(&evlist__core(evlist)->entries, note_confined, NULL);
-}

@@ -13,6 +13,5 @@ int evsels__warn_uncovered_cpus(struct list_head *list, struct perf_cpu_map *req
 bool evsel__place_raw_code(struct evsel *evsel, struct perf_cpu_map *cpus);
 int evsels__apply_cpu_terms(struct list_head *list);
 int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise);
-void evlist__note_confined_software(struct evlist *evlist);
 
 #endif /* __PERF_EVLIST_CPUS_H */

@@ -6,13 +6,14 @@
 #include <inttypes.h>
 #include <perf/cpumap.h>
 
-#include "acr.h"
 #include "cgroup.h"
 #include "cpumap.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel-origin.h"
 #include "group-clash.h"
+#include "group-trial.h"
+#include "intel-acr.h"
 #include "strbuf.h"
 
 static void explain_member(struct evsel *evsel, FILE *fp)
@@ -63,23 +64,27 @@ static void explain_group(struct evsel *leader, FILE *fp)
 		explain_member(pos, fp);
 }
 
-/* Return: 0, or -EINVAL if a group that must stay whole does not fit. */
+/* Return: 0, or -EINVAL if a group that must stay whole does not fit or cannot run. */
 int evlist__explain(struct evlist *evlist, const struct target *target, FILE *fp)
 {
+	struct pinned_groups pinned;
 	struct evsel *leader;
 	int ret = 0;
 
+	pinned_groups__init(&pinned, evlist);
 	evlist__for_each_entry(evlist, leader) {
 		struct strbuf clash = STRBUF_INIT;
+		bool opens;
 
 		if (!evsel__is_group_leader(leader))
 			continue;
 
 		explain_group(leader, fp);
-		if (!evsel__explain_clash(leader, target, &clash))
+		opens = !evsel__explain_clash(leader, target, &clash);
+		if (opens && !evsel__explain_no_room(leader, target, &pinned, &clash))
 			continue;
 
-		if (leader->weak_group && !evsel__in_acr_group(leader)) {
+		if (!opens && leader->weak_group && !leader->indivisible) {
 			fputs("  It does not fit, so its events will be opened one by one.\n", fp);
 		} else {
 			fflush(fp);

@@ -1,26 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Find out why a group does not open, and how to split it.
+ * Find out why a group does not open or cannot run, and how to split it.
  *
  * The kernel says EINVAL and no more, and what a PMU can hold is known only to
- * its driver. So everything here is learnt from trial opens.
+ * its driver. So everything here is learnt from trials.
  */
 #include "group-clash.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "acr.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel-origin.h"
 #include "group-trial.h"
+#include "intel-ht.h"
 #include "strbuf.h"
-
-struct members {
-	int		nr;
-	struct evsel	*evsels[GROUP_TRIAL_MAX];
-};
 
 static void members__add(struct members *set, struct evsel *evsel)
 {
@@ -148,11 +143,11 @@ static void find_smaller_clash(struct group_trial *trial, struct members *all,
  * Fill one group from @rest, which keeps the members that it has no room for.
  * @timer, if there is one, leads it. Returns false if no member opened.
  */
-static bool fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
-		       struct members *group)
+bool members__fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
+			 struct members *group)
 {
 	int left = 0, before = rest->nr;
-	bool has_watchdog = false;
+	bool has_hardware = false;
 
 	group->nr = 0;
 	if (timer && group_trial__add(trial, timer, NULL, 0))
@@ -167,11 +162,16 @@ static bool fill_group(struct group_trial *trial, struct evsel *timer, struct me
 		}
 
 		members__add(group, evsel);
-		/* A group that needs the watchdog's counter would open, but never run. */
-		if (!has_watchdog && !evsel__is_software(evsel)) {
-			group_trial__add_watchdog(trial, evsel);
-			has_watchdog = true;
+		if (evsel__is_software(evsel))
+			continue;
+
+		/* One that cannot run even alone is no better off in a later group. */
+		if (has_hardware && !group_trial__can_run(trial, group->evsels, group->nr)) {
+			group_trial__drop_last(trial);
+			group->nr--;
+			rest->evsels[left++] = evsel;
 		}
+		has_hardware = true;
 	}
 	rest->nr = left;
 	group_trial__close(trial);
@@ -191,7 +191,7 @@ static void suggest_split(struct group_trial *trial, const struct members *all, 
 			members__add(&rest, all->evsels[i]);
 	}
 
-	while (fill_group(trial, timer, &rest, &group)) {
+	while (members__fill_group(trial, timer, &rest, &group)) {
 		strbuf_addstr(sb, nr_groups++ ? "," : "Split the group: -e '");
 		evsels__format_group(group.evsels, group.nr, "", sb);
 	}
@@ -205,17 +205,17 @@ static void suggest_split(struct group_trial *trial, const struct members *all, 
 }
 
 /*
- * The members that the kernel gets to see, with what it lacks switched off. Of a
- * group that is too large to try whole, only the first that need a counter.
+ * The members that the kernel gets to see, with what it lacks switched off, as many
+ * as a trial holds. Returns whether there are several.
  */
-static bool collect_members(struct evsel *leader, bool too_large, struct members *all)
+bool members__collect(struct evsel *leader, bool hardware_only, struct members *all)
 {
 	struct evsel *evsel;
 
 	all->nr = 0;
 	for_each_group_evsel(evsel, leader) {
 		if (evsel__is_retire_lat(evsel) || evsel__is_non_perf_event_open_pmu(evsel) ||
-		    (too_large && evsel__is_software(evsel)))
+		    (hardware_only && evsel__is_software(evsel)))
 			continue;
 		if (all->nr == GROUP_TRIAL_MAX)
 			break;
@@ -224,6 +224,20 @@ static bool collect_members(struct evsel *leader, bool too_large, struct members
 		members__add(all, evsel);
 	}
 	return all->nr > 1;
+}
+
+static void suggest_remedy(struct group_trial *trial, const struct members *all, struct strbuf *sb)
+{
+	struct evsel *leader = trial->leader;
+
+	if (leader->indivisible)
+		strbuf_addf(sb, "Remove one of them: a group with %s cannot be split.\n",
+			    leader->indivisible);
+	else if (leader->core.nr_members > GROUP_TRIAL_MAX)
+		strbuf_addf(sb, "Split the group. It has %d members, and perf tries at most %d.\n",
+			    leader->core.nr_members, GROUP_TRIAL_MAX);
+	else
+		suggest_split(trial, all, sb);
 }
 
 /**
@@ -241,7 +255,7 @@ bool evsel__explain_clash(struct evsel *leader, const struct target *target, str
 	struct members all, clash;
 	struct group_trial trial;
 
-	if (!collect_members(leader, too_large, &all))
+	if (!members__collect(leader, too_large, &all))
 		return false;
 
 	group_trial__init(&trial, leader, target);
@@ -259,15 +273,70 @@ bool evsel__explain_clash(struct evsel *leader, const struct target *target, str
 	}
 	strbuf_addch(sb, '\n');
 
-	if (evsel__in_acr_group(leader))
-		strbuf_addstr(sb,
-			      "Remove one of them: a group with auto counter reload cannot be split.\n");
-	else if (too_large)
-		strbuf_addf(sb, "Split the group. It has %d members, and perf tries at most %d.\n",
-			    leader->core.nr_members, GROUP_TRIAL_MAX);
-	else
-		suggest_split(&trial, &all, sb);
-
+	suggest_remedy(&trial, &all, sb);
 	leader->diagnosed = true;
+	return true;
+}
+
+static bool leaves_watchdog_room(struct group_trial *trial, struct members *hardware)
+{
+	bool room;
+
+	for (int i = 0; i < hardware->nr; i++)
+		group_trial__add(trial, hardware->evsels[i], hardware->evsels, hardware->nr);
+	room = group_trial__add_watchdog(trial, hardware->evsels[0]);
+	group_trial__close(trial);
+	return room;
+}
+
+static void name_obstacle(struct group_trial trial, struct members *hardware, struct strbuf *sb)
+{
+	const struct pinned_groups *pinned = trial.pinned_groups;
+
+	trial.pinned_groups = NULL;
+	if (group_trial__can_run(&trial, hardware->evsels, hardware->nr)) {
+		for (int i = 0; i < pinned->nr && pinned->leaders[i] != trial.leader; i++)
+			strbuf_addf(sb, "In its way is %s, which is pinned.\n",
+				    evsel__written_name(pinned->leaders[i]));
+	} else if (!leaves_watchdog_room(&trial, hardware)) {
+		strbuf_addstr(sb,
+			      "In its way is the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
+	} else if (intel_ht__halves_counters()) {
+		strbuf_addstr(sb,
+			      "With hyperthreading, a thread gets only half of the general counters while a memory event counts.\n");
+	} else {
+		strbuf_addstr(sb, "In its way are pinned events of other programs.\n");
+	}
+}
+
+/**
+ * evsel__explain_no_room - Find out whether a group that opens can never run.
+ * @leader: The leader of a group whose maps are made.
+ * @target: What the group measures.
+ * @pinned: The pinned groups of its evlist.
+ * @sb: Gains lines with the cause and the remedy.
+ *
+ * Return: Whether a trial has shown that it cannot.
+ */
+bool evsel__explain_no_room(struct evsel *leader, const struct target *target,
+			    const struct pinned_groups *pinned, struct strbuf *sb)
+{
+	struct members hardware, all;
+	struct group_trial trial;
+
+	if (!members__collect(leader, /*hardware_only=*/true, &hardware))
+		return false;
+
+	group_trial__init(&trial, leader, target);
+	trial.pinned_groups = pinned;
+	if (group_trial__can_run(&trial, hardware.evsels, hardware.nr))
+		return false;
+
+	strbuf_addf(sb, "The group of '%s' opens, but cannot get its counters on %s.\n",
+		    evsel__written_name(leader), evsel__group_pmu_name(leader));
+	name_obstacle(trial, &hardware, sb);
+
+	if (members__collect(leader, leader->core.nr_members > GROUP_TRIAL_MAX, &all))
+		suggest_remedy(&trial, &all, sb);
 	return true;
 }

@@ -4,10 +4,21 @@
 
 #include <stdbool.h>
 
-struct evsel;
+#include "group-trial.h"
+
 struct strbuf;
-struct target;
+
+struct members {
+	int		nr;
+	struct evsel	*evsels[GROUP_TRIAL_MAX];
+};
+
+bool members__collect(struct evsel *leader, bool hardware_only, struct members *all);
+bool members__fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
+			 struct members *group);
 
 bool evsel__explain_clash(struct evsel *leader, const struct target *target, struct strbuf *sb);
+bool evsel__explain_no_room(struct evsel *leader, const struct target *target,
+			    const struct pinned_groups *pinned, struct strbuf *sb);
 
 #endif /* __PERF_GROUP_CLASH_H */

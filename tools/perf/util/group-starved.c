@@ -14,6 +14,8 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel-origin.h"
+#include "group-clash.h"
+#include "group-trial.h"
 #include "pmu.h"
 #include "strbuf.h"
 #include "target.h"
@@ -26,6 +28,7 @@
 
 struct starved {
 	const struct target	*target;
+	struct pinned_groups	pinned;
 	int			nr;
 };
 
@@ -143,11 +146,15 @@ static void list_rivals(struct evsel *leader, const struct perf_pmu *pmu, struct
 }
 
 static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
-		 const struct target *target)
+		 const struct starved *starved)
 {
+	const struct target *target = starved->target;
 	bool exclusive = leader->core.attr.exclusive;
 	struct strbuf sb = STRBUF_INIT;
 	char processes[BUFSIZ];
+
+	if (evsel__explain_no_room(leader, target, &starved->pinned, &sb))
+		goto out;
 
 	strbuf_addf(&sb, "The %s%s '%s' %s on %s. What can be in its way:\n",
 		    exclusive ? "exclusive " : leader->core.attr.pinned ? "pinned " : "",
@@ -155,17 +162,19 @@ static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
 		    fate == FATE_NEVER_RAN ? "never ran" : "counted nothing, and may not have run",
 		    evsel__pmu_name(member));
 
-	if (member->core.is_pmu_core && sysctl__nmi_watchdog_enabled())
+	if (evsel__is_hybrid(member) && !target__has_cpu(target))
+		strbuf_addstr(&sb, "  - the workload, if it never ran on that type of core\n");
+	/* For any other group, the trial has cleared the watchdog. */
+	if ((exclusive || leader->core.nr_members <= 1) && member->core.is_pmu_core &&
+	    sysctl__nmi_watchdog_enabled())
 		strbuf_addstr(&sb,
 			      "  - the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
 	list_rivals(leader, member->pmu, &sb);
-	if (evsel__is_hybrid(member) && !target__has_cpu(target))
-		strbuf_addstr(&sb, "  - the workload, if it never ran on that type of core\n");
 	strbuf_addf(&sb, "  - %s events of other programs\n",
 		    exclusive ? "any" : "pinned, exclusive or CPU-wide");
 	if (dump_perf_event_processes(processes, sizeof(processes)))
 		strbuf_addstr(&sb, processes);
-
+out:
 	pr_warning("%s", sb.buf);
 	strbuf_release(&sb);
 }
@@ -195,7 +204,7 @@ static int check_written_group(struct evsel **written, int nr, void *arg)
 
 		leader->diagnosed = true;
 		if (starved->nr++ < MAX_WARNINGS)
-			warn(leader, member, fate, starved->target);
+			warn(leader, member, fate, starved);
 	}
 	return 0;
 }
@@ -205,6 +214,7 @@ void evlist__warn_starved(struct evlist *evlist, const struct target *target)
 {
 	struct starved starved = { .target = target };
 
+	pinned_groups__init(&starved.pinned, evlist);
 	evsels__visit_written_groups(&evlist__core(evlist)->entries, check_written_group,
 				     &starved);
 	if (starved.nr > MAX_WARNINGS)

@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Ask the kernel whether some members of a group would open together.
+ * Ask the kernel whether some members of a group would open together, and run.
  *
- * A trial uses the group's own task, CPU and attributes, so it needs no more
- * privilege than the group does. Its leader stays disabled.
+ * A trial uses the group's own CPU and attributes, so it needs no more
+ * privilege than the group does. Its leader stays disabled, except in
+ * group_trial__can_run().
  */
 #include "group-trial.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <unistd.h>
+#include <sys/ioctl.h>
 #include <perf/cpumap.h>
 #include <perf/threadmap.h>
 
 #include "../perf-sys.h"
-#include "acr.h"
+#include "affinity.h"
 #include "cgroup.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "evsel-origin.h"
+#include "intel-acr.h"
 #include "pmu.h"
 #include "pmus.h"
 #include "target.h"
@@ -35,11 +40,16 @@ void group_trial__init(struct group_trial *trial, struct evsel *leader,
 
 	trial->leader = leader;
 	trial->nr_fds = 0;
+	trial->flags = leader->open_flags;
+	trial->pinned = false;
+	trial->pinned_groups = NULL;
 	trial->cpu = perf_cpu_map__cpu(evsel__cpus(pickiest), 0).cpu;
-	trial->pid = leader->cgrp ? leader->cgrp->fd
-				  : perf_thread_map__pid(leader->core.threads, 0);
-	/* There is no workload yet, so perf stands in for it. */
-	if (trial->pid == -1 && !target__has_cpu(target))
+	/* perf stands in for a task, which may not have begun, or may have ended. */
+	if (leader->cgrp)
+		trial->pid = leader->cgrp->fd;
+	else if (target__has_cpu(target) && perf_thread_map__pid(leader->core.threads, 0) == -1)
+		trial->pid = -1;
+	else
 		trial->pid = 0;
 }
 
@@ -52,7 +62,7 @@ static bool add_attr(struct group_trial *trial, struct perf_event_attr attr, boo
 	if (trial->nr_fds == GROUP_TRIAL_MAX)
 		return false;
 
-	attr.pinned = leads && leader->core.attr.pinned;
+	attr.pinned = leads && (trial->pinned || leader->core.attr.pinned);
 	attr.exclusive = leads && leader->core.attr.exclusive;
 	/* A driver leaves disabled siblings out when it checks a group. */
 	attr.disabled = leads;
@@ -60,7 +70,7 @@ static bool add_attr(struct group_trial *trial, struct perf_event_attr attr, boo
 
 	for (;;) {
 		int fd = sys_perf_event_open(&attr, trial->pid, trial->cpu,
-					     leads ? -1 : trial->fds[0], leader->open_flags);
+					     leads ? -1 : trial->fds[0], trial->flags);
 
 		if (fd >= 0) {
 			trial->fds[trial->nr_fds++] = fd;
@@ -78,22 +88,6 @@ static bool add_attr(struct group_trial *trial, struct perf_event_attr attr, boo
 	}
 }
 
-/* An auto counter reload mask, numbered for a group that consists of @plan. */
-static u64 renumber_mask(u64 mask, struct evsel **plan, int nr_planned)
-{
-	u64 renumbered = 0, bit = 1;
-
-	for (int i = 0; i < nr_planned; i++) {
-		u64 old_bit = evsel__acr_bit(plan[i]);
-
-		if (mask & old_bit)
-			renumbered |= bit;
-		if (old_bit)
-			bit <<= 1;
-	}
-	return renumbered;
-}
-
 /**
  * group_trial__add - Open one more event. The first to open leads.
  * @trial: The trial.
@@ -109,12 +103,12 @@ bool group_trial__add(struct group_trial *trial, struct evsel *evsel,
 	struct perf_event_attr attr = evsel->core.attr;
 
 	if (evsel__acr_mask(evsel))
-		attr.config2 = renumber_mask(attr.config2, plan, nr_planned);
+		attr.config2 = evsel__acr_mask_among(evsel, plan, nr_planned);
 	return add_attr(trial, attr, evsel->precise_max);
 }
 
-/* Take up the counter that the NMI watchdog holds. The kernel's check leaves it out. */
-void group_trial__add_watchdog(struct group_trial *trial, struct evsel *like)
+/* Take up the counter that the NMI watchdog holds. Returns false if there is no room. */
+bool group_trial__add_watchdog(struct group_trial *trial, struct evsel *like)
 {
 	struct perf_event_attr attr = {
 		.size		= sizeof(attr),
@@ -126,11 +120,16 @@ void group_trial__add_watchdog(struct group_trial *trial, struct evsel *like)
 	};
 
 	if (!like->core.is_pmu_core || !sysctl__nmi_watchdog_enabled())
-		return;
+		return true;
 
 	if (perf_pmus__supports_extended_type())
 		attr.config |= (u64)evsel__find_pmu(like)->type << PERF_PMU_TYPE_SHIFT;
-	add_attr(trial, attr, /*precise_max=*/false);
+	return add_attr(trial, attr, /*precise_max=*/false);
+}
+
+void group_trial__drop_last(struct group_trial *trial)
+{
+	close(trial->fds[--trial->nr_fds]);
 }
 
 /* Leaves the trial ready to start afresh. */
@@ -138,5 +137,98 @@ void group_trial__close(struct group_trial *trial)
 {
 	/* The leader goes last: without it, its siblings would start to count. */
 	while (trial->nr_fds)
-		close(trial->fds[--trial->nr_fds]);
+		group_trial__drop_last(trial);
+}
+
+/* Pin the hardware events of a group to perf itself. Returns whether they get on the PMU. */
+static bool pin_to_self(struct group_trial *trial, struct evsel **members, int nr)
+{
+	u64 count;
+
+	trial->pid = 0;
+	trial->cpu = -1;
+	trial->flags &= ~PERF_FLAG_PID_CGROUP;
+	trial->pinned = true;
+	trial->nr_fds = 0;
+
+	for (int i = 0; i < nr; i++) {
+		if (members[i]->core.is_pmu_core && !evsel__is_retire_lat(members[i]))
+			group_trial__add(trial, members[i], members, nr);
+	}
+	if (!trial->nr_fds)
+		return true;
+
+	ioctl(trial->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	/* A pinned group that did not get on reads as empty. */
+	return read(trial->fds[0], &count, sizeof(count)) != 0;
+}
+
+/* The command's own pinned groups go first. The kernel does not see them beside perf. */
+static bool runs_behind(const struct group_trial *like, struct evsel **members, int nr, int rival)
+{
+	const struct pinned_groups *pinned = like->pinned_groups;
+	struct evsel *group[GROUP_TRIAL_MAX], *pos;
+	struct group_trial trial = *like;
+	int size = 0;
+	bool runs;
+
+	if (!pinned || rival == pinned->nr || pinned->leaders[rival] == like->leader) {
+		runs = pin_to_self(&trial, members, nr);
+	} else {
+		trial.leader = pinned->leaders[rival];
+		for_each_group_evsel(pos, trial.leader) {
+			if (size < GROUP_TRIAL_MAX && pos->pmu == members[nr - 1]->pmu)
+				group[size++] = pos;
+		}
+		pin_to_self(&trial, group, size);
+		runs = runs_behind(like, members, nr, rival + 1);
+	}
+	group_trial__close(&trial);
+	return runs;
+}
+
+/**
+ * group_trial__can_run - Find out whether events that open together also get counters.
+ * @like: A trial of their group.
+ * @members: The events, of which the last is a hardware event.
+ * @nr: How many they are.
+ *
+ * The kernel checks a new group against an empty PMU. What is pinned there, and
+ * limits that come from a sibling thread, show only when the group is scheduled.
+ * So perf pins it to itself for a moment, which no flexible group can prevent,
+ * and which cannot push out a pinned event of another task.
+ *
+ * Return: false if they cannot run, and true if they can or perf cannot tell.
+ */
+bool group_trial__can_run(const struct group_trial *like, struct evsel **members, int nr)
+{
+	struct evsel *hardware = members[nr - 1];
+	struct perf_cpu cpu = { .cpu = like->cpu < 0 ? sched_getcpu() : like->cpu };
+	struct affinity affinity;
+	bool runs;
+
+	/* An exclusive group that is pinned meets other rules than a flexible one. */
+	if (!hardware->core.is_pmu_core || like->leader->core.attr.exclusive ||
+	    affinity__setup(&affinity))
+		return true;
+
+	if (!perf_cpu_map__has(hardware->core.pmu_cpus, cpu))
+		cpu = perf_cpu_map__min(hardware->core.pmu_cpus);
+	affinity__set(&affinity, cpu.cpu);
+	runs = sched_getcpu() != cpu.cpu || runs_behind(like, members, nr, 0);
+	affinity__cleanup(&affinity);
+	return runs;
+}
+
+/* Look for them once, as a search for each trial would take quadratic time. */
+void pinned_groups__init(struct pinned_groups *pinned, struct evlist *evlist)
+{
+	struct evsel *pos;
+
+	pinned->nr = 0;
+	evlist__for_each_entry(evlist, pos) {
+		if (pos->core.attr.pinned && pos->supported && !pos->cgrp &&
+		    pinned->nr < (int)ARRAY_SIZE(pinned->leaders))
+			pinned->leaders[pinned->nr++] = pos;
+	}
 }

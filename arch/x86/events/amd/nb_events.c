@@ -13,14 +13,20 @@
 #define NB_EVENT(name, code, umask)						\
 	PMU_EVENT_ATTR_STRING(name, nb_##name, "event=" #code ",umask=" #umask)
 
+/* An event that counts 64-byte lines, and so gives an amount of data. */
+#define NB_DATA_EVENT(name, code, umask)					\
+	NB_EVENT(name, code, umask);						\
+	PMU_EVENT_ATTR_STRING(name.scale, nb_##name##_scale, "6.103515625e-5");	\
+	PMU_EVENT_ATTR_STRING(name.unit, nb_##name##_unit, "MiB")
+
 /* Each of these four takes in both DRAM controllers. */
-NB_EVENT(dram_accesses,			0x0e0, 0x3f);
+NB_DATA_EVENT(dram_accesses,		0x0e0, 0x3f);
 NB_EVENT(dram_page_hits,		0x0e0, 0x09);
 NB_EVENT(dram_page_misses,		0x0e0, 0x12);
 NB_EVENT(dram_page_conflicts,		0x0e0, 0x24);
 
-NB_EVENT(dram_writes,			0x1f0, 0x01);
-NB_EVENT(dram_reads,			0x1f0, 0x02);
+NB_DATA_EVENT(dram_writes,		0x1f0, 0x01);
+NB_DATA_EVENT(dram_reads,		0x1f0, 0x02);
 NB_EVENT(cpu_to_dram_requests,		0x1e0, 0xff);
 NB_EVENT(local_memory_requests,		0x0e9, 0xa8);
 NB_EVENT(remote_memory_requests,	0x0e9, 0x98);
@@ -33,6 +39,8 @@ NB_EVENT(l3_evictions,			0x4e3, 0x0f);
 
 static struct attribute *dram_access_events[] = {
 	&nb_dram_accesses.attr.attr,
+	&nb_dram_accesses_scale.attr.attr,
+	&nb_dram_accesses_unit.attr.attr,
 	&nb_dram_page_hits.attr.attr,
 	&nb_dram_page_misses.attr.attr,
 	&nb_dram_page_conflicts.attr.attr,
@@ -41,7 +49,11 @@ static struct attribute *dram_access_events[] = {
 
 static struct attribute *memory_events[] = {
 	&nb_dram_writes.attr.attr,
+	&nb_dram_writes_scale.attr.attr,
+	&nb_dram_writes_unit.attr.attr,
 	&nb_dram_reads.attr.attr,
+	&nb_dram_reads_scale.attr.attr,
+	&nb_dram_reads_unit.attr.attr,
 	&nb_cpu_to_dram_requests.attr.attr,
 	&nb_local_memory_requests.attr.attr,
 	&nb_remote_memory_requests.attr.attr,

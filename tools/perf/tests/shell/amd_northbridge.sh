@@ -23,6 +23,10 @@ core_pmu_terms() {
   counts_each_node -a -e cpu/event=0xe0,umask=1/ && says ,amd_nb/event=0xe0,umask=1/,
 }
 
+node_loads() {
+  counts_each_node -a -e node-loads && counts_each_node -a -e node-load-misses
+}
+
 every_cpu_listed() {
   counts_each_node -C "$(cat /sys/devices/system/cpu/online)" -e amd_nb/event=0xe0,umask=1/
 }
@@ -47,5 +51,5 @@ sampling() {
     run perf script -i "${data}" -F event && says amd_nb
 }
 
-run_cases raw_code core_pmu_terms every_cpu_listed per_task beside_a_core_event \
-  privilege_level sampling
+run_cases raw_code core_pmu_terms node_loads every_cpu_listed per_task \
+  beside_a_core_event privilege_level sampling

@@ -62,8 +62,38 @@ weak_group() {
   record -e "${too_many}:W" true && ! says 'do not fit'
 }
 
+# The members of a group have the same running time.
+weak_parts() {
+  count -e "{$(misses 32)}:W" && ! grep -q 'not supported' "${counts}" &&
+    [ "$(grep -E ',m[12],' "${counts}" | cut -d, -f4 | uniq | wc -l)" = 1 ] &&
+    run perf stat --explain -e "{$(misses 32)}:W" true &&
+    [ "$(grep -c "on ${pmu}" "${out}")" -le $((32 / (room - 1) + 1)) ]
+}
+
+weak_and_starved() {
+  count -e "${pmu}/branch-misses,name=hog/uD,{$(misses "${room}")}:W" &&
+    [ "$(grep -c -E '^[0-9]+,,m' "${counts}")" = "${room}" ]
+}
+
+# beside MEMBERS: m1 is counted in a group with those
+beside() {
+  count -C "${cpu}" -e "{$1}" && grep -q -E '^[0-9]+,,m1,' "${counts}" && ! says WARNING
+}
+
+other_pmus() {
+  perf stat -a -e cs true > /dev/null 2>&1 || return 2
+  # The kernel refuses a breakpoint that is not aligned.
+  beside "$(misses 1),duration_time" && beside "duration_time,$(misses 2)" &&
+    beside "$(misses 1),mem:0x1001/8:w" && beside "mem:0x1001/8:w,$(misses 2)"
+}
+
 csv_stays_clean() {
   run perf stat -x, -e "${too_many}" true && ! grep -q -v -E '^[^,]*(,[^,]*){6}$' "${out}"
+}
+
+is_starved() {
+  says "group of 'm1' opens, but cannot get its counters" && says '^Split the group' &&
+    says 'In its way is (hog, which is pinned|the NMI watchdog)'
 }
 
 # A pinned event takes one of the counters that the group needs.
@@ -71,8 +101,8 @@ starved_group() {
   local events
   events="${pmu}/branch-misses,name=hog/uD,{$(misses "${room}")}"
 
-  count -e "${events}" && says "group of 'm1' never ran" && says 'hog, which is pinned' &&
-    record -e "${events}" taskset -c "${cpu}" true && says "group of 'm1' counted nothing"
+  count -e "${events}" && is_starved && record -e "${events}" taskset -c "${cpu}" true &&
+    is_starved && ! run perf stat --explain -e "${events}" true && is_starved
 }
 
 starved_exclusive() {
@@ -95,4 +125,5 @@ explain() {
 }
 
 run_cases stat_clash smaller_clash_later record_clash timer_leads_every_part weak_group \
-  csv_stays_clean starved_group starved_exclusive many_starved explain
+  weak_parts weak_and_starved other_pmus csv_stays_clean starved_group starved_exclusive \
+  many_starved explain

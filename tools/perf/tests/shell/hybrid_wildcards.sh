@@ -33,6 +33,30 @@ software_member() {
     ! says WARNING
 }
 
+# count_of EVENT
+count_of() {
+  grep -E "^[0-9.]+,[a-z]*,$1," "${out}" | cut -d, -f1
+}
+
+whole_software_count() {
+  local cpu
+
+  for cpu in "${p_core}" "${e_core}"
+  do
+    run taskset -c "${cpu}" perf stat -x, -e '{faults/name=a/,instructions,faults/name=b/},faults' \
+      true && [ "$(count_of a) $(count_of b)" = "$(count_of faults) $(count_of faults)" ] || return 1
+  done
+}
+
+# A task that stays on one type of core has run nothing on the other.
+other_type_is_not_scaled() {
+  run perf stat -vv -e instructions:u true && ! says 'switching off time_on_pmu' || return 2
+  run taskset -c "${p_core}" perf stat -x, -e instructions:u true &&
+    says '^0,,cpu_atom/instructions/u,0,100' &&
+    run taskset -c "${p_core}" perf stat -x, -e instructions:u taskset -c "${e_core}" true &&
+    lines 2 '^[1-9][0-9]*,,cpu_(core|atom)/instructions/u,[0-9]+,100'
+}
+
 typed_period() {
   record -e inst_retired.any/period=100000/ true && recorded -F && lines 2 'sample_period=100000$'
 }
@@ -104,4 +128,4 @@ mistyped_term() {
 
 run_cases software_member typed_period group_flags demoted_leader no_regrouping timer_leader \
   cpu_pmu glob_names default_core raw_follows_cputype raw_follows_cpus raw_notice record_cputype \
-  no_regroup_warning no_cpu_warning mistyped_term
+  no_regroup_warning no_cpu_warning mistyped_term whole_software_count other_type_is_not_scaled

@@ -42,4 +42,21 @@ most_precise() {
     record -e "$(suggested_events)" true && ! says 'falls back' && is_precise
 }
 
-run_cases raw_code json_name in_a_group general_sibling most_precise
+# lowered EVENT CORRECTION
+lowered() {
+  ! record -e "$1" true && says 'the most that it can have here is 2' &&
+    [ "$(suggested_events)" = "$2" ] && record -e "$2" true
+}
+
+too_precise() {
+  lowered cycles:uppp cycles:upp && lowered r01c0:upppe r01c0:uppe &&
+    corrected r01c0:uppp r01c0:uppx
+}
+
+counted_precisely() {
+  ! run perf stat -e r01c0:up true && says 'it is counted and takes none' &&
+    run perf stat -e "$(suggested_events)" true
+}
+
+run_cases raw_code json_name in_a_group general_sibling most_precise too_precise \
+  counted_precisely

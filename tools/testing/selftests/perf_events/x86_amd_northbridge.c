@@ -282,7 +282,8 @@ TEST_F(nb, named_events_are_northbridge_events)
 		unsigned long long code, umask;
 		FILE *file;
 
-		if (name->d_name[0] == '.')
+		/* A scale or a unit is not an event. */
+		if (strchr(name->d_name, '.'))
 			continue;
 
 		file = fdopen(openat(dirfd(names), name->d_name, O_RDONLY), "r");

@@ -177,4 +177,37 @@ TEST_F(pmu, each_pinned_group_is_tried)
 	EXPECT_TRUE(always_ran(last));
 }
 
+/* Neither event waits for a counter. Only the one without the flag looks as if it had. */
+TEST(other_core_type_is_not_multiplexing)
+{
+	long p_core = read_number(PMU_DEVICES "/cpu_core/cpus");
+	long e_core = read_number(PMU_DEVICES "/cpu_atom/cpus");
+	struct perf_event_attr attr = branches();
+	int plain, flagged;
+	uint64_t enabled;
+
+	if (p_core < 0 || e_core < 0)
+		SKIP(return, "needs a hybrid CPU");
+
+	/* The events are the P-cores', and begin on an E-core. */
+	ASSERT_TRUE(pin_to_cpu(e_core));
+	plain = open_event(&attr, 0, -1, -1);
+	attr.time_on_pmu = 1;
+	flagged = open_event(&attr, 0, -1, -1);
+	ASSERT_GE(flagged, 0);
+	spin_for_ms(20);
+	EXPECT_EQ(read_event(flagged).enabled, 0);
+
+	ASSERT_TRUE(pin_to_cpu(p_core));
+	spin_for_ms(20);
+	EXPECT_TRUE(always_ran(flagged));
+
+	ASSERT_TRUE(pin_to_cpu(e_core));
+	enabled = read_event(flagged).enabled;
+	spin_for_ms(20);
+	EXPECT_EQ(read_event(flagged).enabled, enabled);
+	EXPECT_TRUE(always_ran(flagged));
+	EXPECT_FALSE(always_ran(plain));
+}
+
 TEST_HARNESS_MAIN

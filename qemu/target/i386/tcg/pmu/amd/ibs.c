@@ -106,8 +106,12 @@ static uint64_t get_count(X86PMU *pmu, int n, uint64_t period)
     return period ? (pmu->counter[n].value + period) & COUNTER_MASK : 0;
 }
 
+/* The count of a tagged fetch stays at the period until software clears it. */
 static uint64_t read_fetch_ctl(X86PMU *pmu, int n)
 {
+    if (regs_of(pmu)[n] & R_FETCH_VALID_MASK) {
+        return regs_of(pmu)[n];
+    }
     return deposit64(regs_of(pmu)[n], R_FETCH_COUNT_SHIFT, R_FETCH_COUNT_LENGTH,
                      get_count(pmu, FETCH_COUNTER, fetch_period(pmu)) >> 4);
 }
@@ -171,6 +175,8 @@ static bool tag_fetch(X86PMU *pmu)
         return false;
     }
     reg[FETCH_LINEAR] = x86_pmu_retired_ip(pmu);
+    reg[FETCH_CTL] = FIELD_DP64(reg[FETCH_CTL], FETCH, COUNT,
+                                fetch_period(pmu) >> 4);
     reg[FETCH_CTL] = FIELD_DP64(reg[FETCH_CTL], FETCH, LATENCY, 1) |
                      R_FETCH_VALID_MASK | R_FETCH_COMPLETE_MASK;
     if (translate(pmu, reg[FETCH_LINEAR], &reg[FETCH_PHYSICAL])) {

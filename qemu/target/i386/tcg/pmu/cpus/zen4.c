@@ -11,6 +11,7 @@
 #include "tcg/pmu/amd/northbridge.h"
 
 static const X86PMUEventRow events[] = {
+    PART(0x003, 0x10, 0), /* bfloat16 operations, which TCG does not have */
     EVENT(0x05f, 0x00, ACCESSES(PAST_L1), UNIT_CYCLES), /* misses in flight */
     /* Dispatched operations, from any source */
     EVENT(0x0aa, 0x07, RETIRING | BAD_SPECULATION, UNIT_SLOTS),

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * AMD Family 15h northbridge events.
+ *
+ * AMD lists them among the core's events, and earlier families count them on the
+ * core's counters. Family 15h has four counters for them that all cores of a node
+ * share, and the kernel offers those as the amd_nb PMU.
+ */
+#include "amd-nb.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <api/fs/fs.h>
+#include <linux/string.h>
+#include <perf/cpumap.h>
+
+#include "evsel.h"
+#include "evsel-origin.h"
+#include "header.h"
+#include "pmu.h"
+#include "pmus.h"
+#include "strbuf.h"
+#include "target.h"
+
+#define AMD_NB_PMU		"amd_nb"
+/* Bits 7:4 of the code of a northbridge event are 0xE or 0xF. */
+#define AMD_NB_CODE		0xe0
+/* What the core PMU's driver means by node-loads and node-load-misses. */
+#define REQUESTS_TO_ANY_NODE	0xb8e9
+#define REQUESTS_TO_OTHER_NODES	0x98e9
+
+static bool is_family_15h(void)
+{
+	char *id = get_cpuid_allow_env_override((struct perf_cpu){ .cpu = -1 });
+	bool ret = id && strstarts(id, "AuthenticAMD-21-");
+
+	free(id);
+	return ret;
+}
+
+/* The northbridge code that an event of the core PMU stands for, or 0. */
+static u64 nb_code(const struct perf_event_attr *attr)
+{
+	u64 node_loads = PERF_COUNT_HW_CACHE_NODE | PERF_COUNT_HW_CACHE_OP_READ << 8;
+
+	if (attr->type == PERF_TYPE_RAW)
+		return (attr->config & AMD_NB_CODE) == AMD_NB_CODE ? attr->config : 0;
+	if (attr->type != PERF_TYPE_HW_CACHE)
+		return 0;
+	if (attr->config == (node_loads | PERF_COUNT_HW_CACHE_RESULT_ACCESS << 16))
+		return REQUESTS_TO_ANY_NODE;
+	if (attr->config == (node_loads | PERF_COUNT_HW_CACHE_RESULT_MISS << 16))
+		return REQUESTS_TO_OTHER_NODES;
+	return 0;
+}
+
+static bool is_nb_code_on_core(const struct perf_pmu *pmu, const struct perf_event_attr *attr)
+{
+	return pmu->is_core && nb_code(attr) && is_family_15h();
+}
+
+static bool is_nb_event(const struct evsel *evsel)
+{
+	return evsel->pmu && !strcmp(evsel->pmu->name, AMD_NB_PMU);
+}
+
+/* If @attr is for the core PMU but the northbridge counts it, change it and return that PMU. */
+struct perf_pmu *amd_nb__reroute(const struct perf_pmu *pmu, struct perf_event_attr *attr)
+{
+	struct perf_pmu *nb = is_nb_code_on_core(pmu, attr) ? perf_pmus__find(AMD_NB_PMU) : NULL;
+
+	if (nb) {
+		attr->config = nb_code(attr);
+		attr->type = nb->type;
+	}
+	return nb;
+}
+
+/* Those of @cpus on the node of @owner. Only models with an L3 cache have several nodes. */
+static struct perf_cpu_map *cpus_on_node(struct perf_cpu_map *cpus, struct perf_cpu owner)
+{
+	struct perf_cpu_map *node, *shared;
+	char path[80], *list;
+	size_t size;
+
+	snprintf(path, sizeof(path), "devices/system/cpu/cpu%d/cache/index3/shared_cpu_list",
+		 owner.cpu);
+	if (sysfs__read_str(path, &list, &size))
+		return perf_cpu_map__get(cpus);
+
+	node = perf_cpu_map__new(strim(list));
+	shared = node ? perf_cpu_map__intersect(cpus, node) : NULL;
+	perf_cpu_map__put(node);
+	free(list);
+	return shared;
+}
+
+/* Every CPU of a node reads the same counters, so keep one CPU of each node. */
+void amd_nb__narrow_cpus(struct evsel *evsel)
+{
+	struct perf_cpu_map *narrowed = NULL;
+	struct perf_cpu owner;
+	unsigned int idx;
+
+	if (!is_nb_event(evsel) || perf_cpu_map__is_subset(evsel->core.pmu_cpus, evsel->core.cpus))
+		return;
+
+	perf_cpu_map__for_each_cpu_skip_any(owner, idx, evsel->core.pmu_cpus) {
+		struct perf_cpu_map *node = cpus_on_node(evsel->core.cpus, owner), *one;
+
+		if (!perf_cpu_map__is_any_cpu_or_is_empty(node)) {
+			/* The kernel moves the event to the owner, where a leader must be too. */
+			if (!perf_cpu_map__has(node, owner))
+				owner = perf_cpu_map__min(node);
+			one = perf_cpu_map__new_int(owner.cpu);
+			perf_cpu_map__merge(&narrowed, one);
+			perf_cpu_map__put(one);
+		}
+		perf_cpu_map__put(node);
+	}
+
+	if (narrowed) {
+		perf_cpu_map__put(evsel->core.cpus);
+		evsel->core.cpus = narrowed;
+	}
+}
+
+static void suggest_command(const struct evsel *evsel, struct strbuf *sb)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	/* Also true of a member that is only read when its leader samples. */
+	bool recording = attr->sample_type & PERF_SAMPLE_IP;
+	u64 code = (attr->config & 0xff) | (attr->config >> 24 & 0xf00);
+	u64 umask = attr->config >> 8 & 0xff;
+
+	strbuf_addf(sb, "%s" AMD_NB_PMU "/event=%#" PRIx64 ",umask=%#" PRIx64 "/%s",
+		    recording ? "Read it on a timer instead:\n  perf record -a -e '{cpu-clock,"
+			      : "Count the whole node instead:\n  perf stat -a -e ",
+		    code, umask, recording ? "}:S'" : "");
+}
+
+bool amd_nb__explain_refusal(struct evsel *evsel, const struct target *target, int err,
+			     struct strbuf *sb)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	const char *reason;
+
+	if (err != EINVAL && err != EOPNOTSUPP)
+		return false;
+
+	if (evsel->pmu && is_nb_code_on_core(evsel->pmu, attr)) {
+		strbuf_addf(sb,
+			    "'%s' is a northbridge event, and this kernel has no amd_nb PMU. Try:\n  modprobe amd-uncore",
+			    evsel__written_name(evsel));
+		return true;
+	}
+	if (!is_nb_event(evsel))
+		return false;
+
+	if (attr->sample_period)
+		reason = "raise no interrupt to sample on";
+	else if (!target__has_cpu(target))
+		reason = "cannot tell one task from another";
+	else if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
+		reason = "cannot tell user space from the kernel";
+	else if (attr->exclude_host || attr->exclude_guest || attr->exclude_idle)
+		reason = "cannot tell host, guest and idle apart";
+	else if (!is_nb_event(evsel__leader(evsel)) &&
+		 !perf_cpu_map__is_subset(evsel->core.pmu_cpus, evsel->core.cpus))
+		reason = "are read on one CPU of it, where the leader must be too";
+	else
+		return false;
+
+	strbuf_addf(sb,
+		    "'%s' is a northbridge event. Its counters are shared by all cores of a node,\n"
+		    "and %s. ", evsel__written_name(evsel), reason);
+	suggest_command(evsel, sb);
+	return true;
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The event terms that ask for auto counter reload, as the parser meets them. */
+#include "intel-acr.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+
+#include "evlist.h"
+#include "evsel.h"
+#include "evsel_config.h"
+#include "evsel-origin.h"
+#include "parse-events.h"
+#include "pmu.h"
+
+/* A positive number and nothing else. A comma ends a term, so the point is always a dot. */
+int acr__parse_ratio(const char *text, double *ratio)
+{
+	locale_t c_locale = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+	locale_t user_locale;
+	char *end;
+
+	if (!c_locale)
+		return -ENOMEM;
+
+	user_locale = uselocale(c_locale);
+	*ratio = strtod(text, &end);
+	uselocale(user_locale);
+	freelocale(c_locale);
+
+	return !*skip_spaces(end) && isfinite(*ratio) && *ratio > 0 ? 0 : -EINVAL;
+}
+
+/*
+ * In "a/reload-on=b,c/" the comma makes c a term of its own, and its encoding
+ * would be merged with that of a. Returns the reload-on term of such an event.
+ */
+struct parse_events_term *acr__find_stray_comma(struct perf_pmu *pmu,
+						struct parse_events_terms *terms)
+{
+	struct parse_events_term *term, *reload_on = NULL;
+	int events = 0;
+
+	list_for_each_entry(term, &terms->terms, list) {
+		if (term->type_term == PARSE_EVENTS__TERM_TYPE_RELOAD_ON)
+			reload_on = term;
+	}
+	if (!reload_on || perf_pmu__is_fake(pmu))
+		return NULL;
+
+	list_for_each_entry(term, &terms->terms, list) {
+		if (term->type_term == PARSE_EVENTS__TERM_TYPE_USER && term->no_value &&
+		    perf_pmu__have_event(pmu, term->config))
+			events++;
+	}
+	return events > 1 ? reload_on : NULL;
+}
+
+/*
+ * A core type without ACR has no acr_mask term. Failing to parse there would
+ * leave the rest of the group to sample unfiltered. So ask for ACR by name
+ * instead, and evlist__resolve_acr() leaves that core type out.
+ */
+int acr__replace_foreign_mask(const struct perf_pmu *pmu, struct parse_events_terms *terms)
+{
+	struct parse_events_term *term;
+
+	list_for_each_entry(term, &terms->terms, list) {
+		if (term->type_term != PARSE_EVENTS__TERM_TYPE_USER ||
+		    term->type_val != PARSE_EVENTS__TERM_TYPE_NUM ||
+		    strcmp(term->config, ACR_MASK_FORMAT) ||
+		    !pmu->is_core || perf_pmu__has_acr(pmu) || !perf_pmus__find_acr())
+			continue;
+
+		/* Like an empty mask, acr-window=0 asks for nothing. */
+		if (!term->val.num) {
+			term->type_term = PARSE_EVENTS__TERM_TYPE_ACR_WINDOW;
+			continue;
+		}
+
+		term->type_term = PARSE_EVENTS__TERM_TYPE_RELOAD_ON;
+		term->type_val = PARSE_EVENTS__TERM_TYPE_STR;
+		term->val.str = strdup("self");
+		if (!term->val.str)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+bool evsel__has_acr_window(struct evsel *evsel)
+{
+	struct evsel_config_term *term = evsel__get_config_term(evsel, ACR_WINDOW);
+
+	return term && term->val.val;
+}
+
+bool evsel__asks_for_acr(struct evsel *evsel)
+{
+	return evsel__acr_mask(evsel) || evsel__has_acr_window(evsel) ||
+	       evsel__get_config_term(evsel, RELOAD_ON) ||
+	       evsel__get_config_term(evsel, RATIO_TO_PREV);
+}
+
+/*
+ * Number the hardware events of one pair of braces, as a numeric mask means them.
+ * Every member is told, as it may outlast the one that asks for a reload.
+ */
+int acr__note_group(struct list_head *members)
+{
+	struct evsel *evsel, *last_numbered = NULL;
+	bool asked = false;
+	int nr = 0;
+
+	__evlist__for_each_entry(members, evsel) {
+		asked |= evsel__asks_for_acr(evsel);
+		/* -C may yet move a raw code to the core type where config2 is a mask. */
+		asked |= evsel->origin.unbound_raw && evsel->core.attr.config2 &&
+			 perf_pmus__find_acr();
+	}
+	if (!asked)
+		return 0;
+
+	__evlist__for_each_entry(members, evsel) {
+		struct evsel_config_term *term = zalloc(sizeof(*term));
+
+		if (!term)
+			return -ENOMEM;
+		if (evsel->core.is_pmu_core &&
+		    (!last_numbered || !evsel__same_written_event(evsel, last_numbered))) {
+			last_numbered = evsel;
+			nr++;
+		}
+		term->type = EVSEL__CONFIG_TERM_ACR_MEMBER;
+		term->val.acr_member.idx = nr - 1;
+		list_add_tail(&term->list, &evsel->config_terms);
+	}
+
+	__evlist__for_each_entry(members, evsel)
+		evsel__get_config_term(evsel, ACR_MEMBER)->val.acr_member.nr = nr;
+	return 0;
+}
