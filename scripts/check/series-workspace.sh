@@ -5,7 +5,7 @@
 workspace=$build/check-series
 linux=$workspace/linux obj=$workspace/linux-obj
 kernel_config=("$root"/configs/{check-series,patched}.config)
-perf_paths=(tools/perf tools/lib) kernel_paths=(. :!tools/perf :!tools/lib)
+perf_paths=(tools/perf tools/lib tools/include) kernel_paths=(. :!tools/perf :!tools/lib :!tools/include)
 
 go_to() {
 	git -C "$linux" checkout --quiet --force --detach "$1"

@@ -112,7 +112,7 @@ static const struct layout_test hybrid[] = {
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=4") "," INSNS(",acr_mask=6") "}",
 	  "{10/2,20/3}", LEFT_OUT },
 	{ "{cpu_core/cycles/," MISSES(",acr_mask=1") "," INSNS("") "}", NULL, "bit 0 of its mask" },
-	{ "{" MISSES(",reload-on=r00c0") ",r00c0}", NULL, "'r00c0': it is opened on cpu_core only" },
+	{ "{" MISSES(",reload-on=r00c0") ",r00c0}", NULL, "'r00c0': it is opened on cpu_core" },
 	{ PAIR("", ",acr-window"), "{10/2,20/3}", .cpus_of = "cpu_atom" },
 	/* The warning is for the P-cores, where a raw code starts out. */
 	{ "{r00c5/period=10,config2=2/,r00c0/period=20/}", "{10/2,20/0}", "bits 1 of config2",

@@ -60,7 +60,8 @@ static bool explain_level(struct evsel *evsel, const struct target *target, stru
 	if (err == EOPNOTSUPP)
 		return false;
 
-	strbuf_addf(sb, "'%s' asks for precision level %d, but ", evsel__written_name(evsel), asked);
+	strbuf_addf(sb, "'%s' asks for precision level %d, but ",
+		    evsel__written_name(evsel), asked);
 	if (attr->precise_ip)
 		strbuf_addf(sb, "the most that it can have here is %d.", (int)attr->precise_ip);
 	else

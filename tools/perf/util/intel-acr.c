@@ -478,7 +478,7 @@ static int check_group(struct evsel *leader, u64 causes, const struct record_opt
 					      PERF_FORMAT_TOTAL_TIME_RUNNING;
 	}
 	if (!samples)
-		return refuse(leader, "each event of its group reloads itself, so none is sampled.\n"
+		return refuse(leader, "all of its group reloads itself, so none is sampled.\n"
 			      "Take acr-window, or its own bit, off the event that you want to sample.");
 
 	leader->indivisible = "auto counter reload";

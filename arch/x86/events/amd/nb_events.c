@@ -13,20 +13,14 @@
 #define NB_EVENT(name, code, umask)						\
 	PMU_EVENT_ATTR_STRING(name, nb_##name, "event=" #code ",umask=" #umask)
 
-/* An event that counts 64-byte lines, and so gives an amount of data. */
-#define NB_DATA_EVENT(name, code, umask)					\
-	NB_EVENT(name, code, umask);						\
-	PMU_EVENT_ATTR_STRING(name.scale, nb_##name##_scale, "6.103515625e-5");	\
-	PMU_EVENT_ATTR_STRING(name.unit, nb_##name##_unit, "MiB")
-
 /* Each of these four takes in both DRAM controllers. */
-NB_DATA_EVENT(dram_accesses,		0x0e0, 0x3f);
+NB_EVENT(dram_accesses,			0x0e0, 0x3f);
 NB_EVENT(dram_page_hits,		0x0e0, 0x09);
 NB_EVENT(dram_page_misses,		0x0e0, 0x12);
 NB_EVENT(dram_page_conflicts,		0x0e0, 0x24);
 
-NB_DATA_EVENT(dram_writes,		0x1f0, 0x01);
-NB_DATA_EVENT(dram_reads,		0x1f0, 0x02);
+NB_EVENT(dram_writes,			0x1f0, 0x01);
+NB_EVENT(dram_reads,			0x1f0, 0x02);
 NB_EVENT(cpu_to_dram_requests,		0x1e0, 0xff);
 NB_EVENT(local_memory_requests,		0x0e9, 0xa8);
 NB_EVENT(remote_memory_requests,	0x0e9, 0x98);
@@ -36,6 +30,16 @@ NB_EVENT(l3_reads,			0x4e0, 0xf7);
 NB_EVENT(l3_misses,			0x4e1, 0xf7);
 
 NB_EVENT(l3_evictions,			0x4e3, 0x0f);
+
+/* These three count lines of 64 bytes. */
+#define LINE_IN_MIB	"6.103515625e-5"
+
+PMU_EVENT_ATTR_STRING(dram_accesses.scale, nb_dram_accesses_scale, LINE_IN_MIB);
+PMU_EVENT_ATTR_STRING(dram_accesses.unit, nb_dram_accesses_unit, "MiB");
+PMU_EVENT_ATTR_STRING(dram_writes.scale, nb_dram_writes_scale, LINE_IN_MIB);
+PMU_EVENT_ATTR_STRING(dram_writes.unit, nb_dram_writes_unit, "MiB");
+PMU_EVENT_ATTR_STRING(dram_reads.scale, nb_dram_reads_scale, LINE_IN_MIB);
+PMU_EVENT_ATTR_STRING(dram_reads.unit, nb_dram_reads_unit, "MiB");
 
 static struct attribute *dram_access_events[] = {
 	&nb_dram_accesses.attr.attr,

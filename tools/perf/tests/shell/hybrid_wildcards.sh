@@ -44,7 +44,8 @@ whole_software_count() {
   for cpu in "${p_core}" "${e_core}"
   do
     run taskset -c "${cpu}" perf stat -x, -e '{faults/name=a/,instructions,faults/name=b/},faults' \
-      true && [ "$(count_of a) $(count_of b)" = "$(count_of faults) $(count_of faults)" ] || return 1
+      true || return 1
+    [ "$(count_of a) $(count_of b)" = "$(count_of faults) $(count_of faults)" ] || return 1
   done
 }
 
