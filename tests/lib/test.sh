@@ -8,6 +8,7 @@
 perf_vm=$root/scripts/perf-vm
 programs=$build/programs
 selftests=$build/selftests
+with_sample_rate=$root/tests/lib/with-sample-rate
 read_cpus
 
 # vm_unchecked ARG...: perf-vm, for a run that is meant to provoke a violation or a warning.
