@@ -72,6 +72,13 @@ weak_group_stops() {
     says 'do not fit'
 }
 
+# Nothing is in the way of the group. The workload is just never on its type of core.
+wrong_core_type() {
+  run taskset -c "$(grep -o -E '^[0-9]+' ${pmus}/cpu_core/cpus)" perf record -o "${data}" -B \
+    --synth=no -e '{branches/period=1000/,cycles/period=9000,acr-window/}' true &&
+    says 'never ran on that type of core' && ! says watchdog
+}
+
 explain() {
   run perf record --explain -e '{branches/period=100/,cycles/period=900,acr-window/}' true &&
     says 'period=100, reload-on=cycles ' && says 'period=900, reload-on=branches:self '
@@ -79,4 +86,4 @@ explain() {
 
 run_cases window_filters evlist_names mask_follows_events core_type_left_out whole_ratio \
   malformed_ratio broken_rule_stops weak_group_stops explain precise_window_is_not_sampled \
-  counts_need_precise_causes
+  counts_need_precise_causes wrong_core_type
