@@ -11,6 +11,9 @@ all: $(patsubst %.c,$(OUT)/%,$(notdir $(wildcard $(FOLDERS:=/*.c))))
 $(OUT)/%: %.c $(wildcard $(FOLDERS:=/*.h)) | $(OUT)
 	$(CC) $(CFLAGS) -o $@ $< -lm
 
+# The first call of a library function would otherwise run the dynamic linker inside a measured loop.
+$(OUT)/fuzz: CFLAGS += -Wl,-z,now
+
 $(OUT):
 	mkdir -p $@
 
