@@ -8,79 +8,88 @@
 
 #include <linux/perf_event.h>
 
-#include <asm/tlbflush.h>
-
 #include "perf_event.h"
 
-atomic_t x86_shadow_generation __read_mostly;
+/* No select and no counter can hold this. */
+#define UNKNOWN		(~0ULL)
 
-/* Leave no select on for a counter that has stopped. */
-static void turn_off_parked(struct cpu_hw_events *cpuc)
+/**
+ * struct x86_shadow - what one CPU's registers hold, so that they are not written in vain
+ * @newest: the copy was last reset after the event with this ID had been opened
+ * @parked: stopped counters whose select is still on. The global control has them off.
+ * @parked_by: for each of those, the ID of the event that left it
+ * @select: the event select of each general counter
+ * @count: the value of each counter that is standing still
+ */
+struct x86_shadow {
+	u64	newest;
+	u64	parked;
+	u64	parked_by[X86_PMC_IDX_MAX];
+	u64	select[X86_PMC_IDX_MAX];
+	u64	count[X86_PMC_IDX_MAX];
+};
+
+static DEFINE_PER_CPU(struct x86_shadow, x86_shadow);
+
+/* The event that was opened, of which @event may be an inherited copy. */
+static struct perf_event *primary(struct perf_event *event)
 {
-	u64 parked = cpuc->shadow.parked, fixed = 0;
-
-	cpuc->shadow.parked = 0;
-	for (; parked; parked &= parked - 1) {
-		int idx = __ffs64(parked);
-
-		if (idx < INTEL_PMC_IDX_FIXED)
-			wrmsrq(x86_pmu_config_addr(idx), 0);
-		else
-			fixed |= intel_fixed_bits_by_idx(idx - INTEL_PMC_IDX_FIXED,
-							 INTEL_FIXED_BITS_MASK);
-	}
-
-	if (fixed) {
-		cpuc->fixed_ctrl_val &= ~fixed;
-		cpuc->active_fixed_ctrl_val = cpuc->fixed_ctrl_val;
-		wrmsrq(MSR_ARCH_PERFMON_FIXED_CTR_CTRL, cpuc->fixed_ctrl_val);
-	}
+	return event->parent ?: event;
 }
 
-/* Call this wherever the registers may change behind the back of this file. */
-void x86_shadow_reset(struct cpu_hw_events *cpuc)
+static void turn_off(u64 counters)
 {
-	struct x86_shadow *shadow = &cpuc->shadow;
+	for (u64 left = counters & X86_SCHED_GENERAL; left; left &= left - 1)
+		wrmsrq(x86_pmu_config_addr(__ffs64(left)), 0);
 
-	turn_off_parked(cpuc);
-
-	shadow->generation = atomic_read(&x86_shadow_generation);
-	shadow->lvtpc = false;
-	memset64(shadow->select, X86_SHADOW_UNKNOWN, ARRAY_SIZE(shadow->select));
-	memset64(shadow->count, X86_SHADOW_UNKNOWN, ARRAY_SIZE(shadow->count));
+	if (counters & ~X86_SCHED_GENERAL)
+		x86_pmu.turn_off_fixed(counters >> INTEL_PMC_IDX_FIXED);
 }
 
-static bool has_parked(int cpu, void *unused)
+/* Call this wherever others may change or look at this CPU's registers. */
+void x86_shadow_reset(void)
 {
-	return READ_ONCE(per_cpu(cpu_hw_events, cpu).shadow.parked);
+	struct x86_shadow *shadow = this_cpu_ptr(&x86_shadow);
+
+	turn_off(shadow->parked);
+	shadow->parked = 0;
+	memset64(shadow->select, UNKNOWN, ARRAY_SIZE(shadow->select));
+	memset64(shadow->count, UNKNOWN, ARRAY_SIZE(shadow->count));
 }
 
-static void release_this_cpu(void *unused)
+/* Have @cpu reset its copy before it next starts an event. */
+void x86_shadow_expire(int cpu)
 {
-	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-
-	perf_pmu_disable(cpuc->pmu);
-	x86_shadow_reset(cpuc);
-	perf_pmu_enable(cpuc->pmu);
+	WRITE_ONCE(per_cpu(x86_shadow.newest, cpu), 0);
 }
 
-/* Make idle counters look as others expect: off in the select, on in the global control. */
-void x86_shadow_release(const struct cpumask *cpus)
+/*
+ * @event is about to start. It has to count whatever a module or the firmware had
+ * done to the registers before it was opened, so it trusts no copy that is older.
+ */
+void x86_shadow_verify(struct perf_event *event)
 {
-	on_each_cpu_cond_mask(has_parked, release_this_cpu, NULL, true, cpus);
+	u64 id = primary(event)->id;
+
+	if (likely(id <= this_cpu_read(x86_shadow.newest)) ||
+	    in_nmi() || this_cpu_read(cpu_hw_events.enabled))
+		return;
+
+	this_cpu_write(x86_shadow.newest, id);
+	x86_shadow_reset();
 }
 
 /* Somebody other than perf is about to write to an MSR of @cpu. */
 void perf_before_foreign_wrmsr(int cpu)
 {
-	x86_shadow_release(cpumask_of(cpu));
+	x86_shadow_release(cpu);
 }
 EXPORT_SYMBOL_GPL(perf_before_foreign_wrmsr);
 
-/* The write has been done. */
-void perf_after_foreign_wrmsr(void)
+/* Somebody other than perf has written to an MSR of @cpu. */
+void perf_after_foreign_wrmsr(int cpu)
 {
-	x86_shadow_expire();
+	x86_shadow_expire(cpu);
 }
 EXPORT_SYMBOL_GPL(perf_after_foreign_wrmsr);
 
@@ -91,21 +100,39 @@ EXPORT_SYMBOL_GPL(perf_after_foreign_wrmsr);
 void x86_write_select(int idx, u32 msr, u64 value)
 {
 	if (unlikely(in_nmi()))
-		this_cpu_write(cpu_hw_events.shadow.select[idx], X86_SHADOW_UNKNOWN);
-	else if (this_cpu_read(cpu_hw_events.shadow.select[idx]) != value)
-		this_cpu_write(cpu_hw_events.shadow.select[idx], value);
+		this_cpu_write(x86_shadow.select[idx], UNKNOWN);
+	else if (this_cpu_read(x86_shadow.select[idx]) != value)
+		this_cpu_write(x86_shadow.select[idx], value);
 	else
 		return;
 
 	wrmsrq(msr, value);
 }
 
-/* Is there no more to @event than one select, and one counter that only counts up? */
-static bool is_plain(struct perf_event *event)
+/* @event has been stopped and read, with the PMU disabled. */
+void x86_shadow_note_count(struct perf_event *event)
 {
-	return !event->attr.precise_ip &&
-	       !(event->hw.flags & (PERF_X86_EVENT_PAIR | PERF_X86_EVENT_TOPDOWN |
-				    PERF_X86_EVENT_ACR));
+	struct hw_perf_event *hwc = &event->hw;
+
+	if ((x86_pmu.flags & PMU_FL_KEEPS_COUNT) && is_plain_event(event))
+		this_cpu_write(x86_shadow.count[hwc->idx],
+			       local64_read(&hwc->prev_count) & x86_pmu.cntval_mask);
+}
+
+/* Counter @idx runs, or has been written in some other way. */
+void x86_shadow_forget_count(int idx)
+{
+	this_cpu_write(x86_shadow.count[idx], UNKNOWN);
+}
+
+void x86_write_count(struct perf_event *event, u64 value)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	u64 held = this_cpu_read(x86_shadow.count[hwc->idx]);
+
+	x86_shadow_forget_count(hwc->idx);
+	if (held != value || !is_plain_event(event))
+		wrmsrq(hwc->event_base, value);
 }
 
 /**
@@ -119,89 +146,82 @@ static bool is_plain(struct perf_event *event)
  */
 bool x86_shadow_park(struct perf_event *event)
 {
-	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	int idx = event->hw.idx;
 
-	if (cpuc->enabled || in_nmi() || !is_plain(event))
+	if (this_cpu_read(cpu_hw_events.enabled) || in_nmi() || !is_plain_event(event))
 		return false;
 
-	cpuc->shadow.parked |= BIT_ULL(event->hw.idx);
+	/* An event loses its owner when it is closed, and then will not be back. */
+	if (!READ_ONCE(primary(event)->owner))
+		return false;
+
+	this_cpu_write(x86_shadow.parked_by[idx], primary(event)->id);
+	this_cpu_or(x86_shadow.parked, BIT_ULL(idx));
 	return true;
 }
 
-/* @event has been stopped and read, with the PMU disabled. */
-void x86_shadow_note_count(struct cpu_hw_events *cpuc, struct perf_event *event)
+/* Counter @idx is about to run. Returns true if the global control leaves it out. */
+bool x86_shadow_start(int idx)
 {
-	struct hw_perf_event *hwc = &event->hw;
+	x86_shadow_forget_count(idx);
 
-	if ((x86_pmu.flags & PMU_FL_SHADOW) && is_plain(event))
-		cpuc->shadow.count[hwc->idx] = local64_read(&hwc->prev_count) & x86_pmu.cntval_mask;
+	if (!(x86_shadow_parked() & BIT_ULL(idx)))
+		return false;
+
+	this_cpu_and(x86_shadow.parked, ~BIT_ULL(idx));
+	return true;
 }
 
-/*
- * An event that only counts can start from any value that is far from overflowing.
- * That value tells what others have counted, so user space must have no way to see
- * it: neither RDPMC nor the offset in a mapped page. A CPU-wide event would still
- * be running when a task that can use RDPMC comes along.
- */
-static bool may_borrow(struct perf_event *event, u64 held)
+/* The counters that the driver has to leave out of the global control. */
+u64 x86_shadow_parked(void)
 {
-	u64 left = -held & x86_pmu.cntval_mask;
-
-	return held != X86_SHADOW_UNKNOWN && !is_sampling_event(event) &&
-	       left > x86_pmu.max_period / 2 && left <= x86_pmu.max_period &&
-	       (event->attach_state & PERF_ATTACH_TASK) &&
-	       !READ_ONCE(event->rb) && !(cr4_read_shadow() & X86_CR4_PCE);
+	return this_cpu_read(x86_shadow.parked);
 }
 
-/* Have the counter of @event go on from @value, or from one that is as good. */
-void x86_write_count(struct perf_event *event, u64 value)
+static void release_this_cpu(void *unused)
 {
-	struct x86_shadow *shadow = &this_cpu_ptr(&cpu_hw_events)->shadow;
-	struct hw_perf_event *hwc = &event->hw;
-	u64 held = shadow->count[hwc->idx];
+	struct pmu *pmu = this_cpu_read(cpu_hw_events.pmu);
 
-	shadow->count[hwc->idx] = X86_SHADOW_UNKNOWN;
-	shadow->borrowed &= ~BIT_ULL(hwc->idx);
-	local64_set(&hwc->prev_count, value);
+	perf_pmu_disable(pmu);
+	x86_shadow_reset();
+	perf_pmu_enable(pmu);
+}
 
-	if (is_plain(event)) {
-		if (held == (value & x86_pmu.cntval_mask))
-			return;
+/* Make idle counters look as others expect: off in the select, on in the global control. */
+void x86_shadow_release(int cpu)
+{
+	if (READ_ONCE(per_cpu(x86_shadow.parked, cpu)))
+		smp_call_function_single(cpu, release_this_cpu, NULL, true);
+}
 
-		if (may_borrow(event, held)) {
-			shadow->borrowed |= BIT_ULL(hwc->idx);
-			local64_set(&hwc->prev_count, held);
-			return;
-		}
+static bool has_parked(int cpu, struct perf_event *event)
+{
+	struct x86_shadow *shadow = per_cpu_ptr(&x86_shadow, cpu);
+
+	for (u64 left = READ_ONCE(shadow->parked); left; left &= left - 1) {
+		if (READ_ONCE(shadow->parked_by[__ffs64(left)]) == event->id)
+			return true;
 	}
-
-	if (is_counter_pair(hwc)) {
-		shadow->count[hwc->idx + 1] = X86_SHADOW_UNKNOWN;
-		amd_pair_preload(hwc->idx, value);
-	}
-
-	wrmsrq(hwc->event_base, value & x86_pmu.cntval_mask);
+	return false;
 }
 
-/* RDPMC is about to be allowed. Give each event that has borrowed a value its own. */
-void x86_shadow_unborrow(struct cpu_hw_events *cpuc)
+/* @event is being freed. Leave none of its selects on, and disturb no CPU that has none. */
+void x86_shadow_close(struct perf_event *event)
 {
-	u64 borrowed = cpuc->shadow.borrowed;
+	int cpu;
 
-	if (!borrowed)
+	/* Children park under their parent's ID, and are gone before it. */
+	if (event->parent)
 		return;
 
-	perf_pmu_disable(cpuc->pmu);
-	for (; borrowed; borrowed &= borrowed - 1) {
-		int idx = __ffs64(borrowed);
-		struct perf_event *event = cpuc->events[idx];
-		bool throttled = event->hw.state & PERF_HES_STOPPED;
-
-		x86_pmu_stop(event, PERF_EF_UPDATE);
-		cpuc->shadow.count[idx] = X86_SHADOW_UNKNOWN;
-		x86_perf_event_set_period(event);
-		if (!throttled)
-			event->pmu->start(event, 0);
+	for_each_cpu(cpu, event->cpu < 0 ? cpu_online_mask : cpumask_of(event->cpu)) {
+		if (has_parked(cpu, event))
+			x86_shadow_release(cpu);
 	}
-	perf_pmu_enable(cpuc->pmu);
+}
+
+/* A kernel that finds all selects on does without the PMU. This may run in an NMI. */
+void perf_before_crash_kernel(void)
+{
+	x86_shadow_reset();
 }

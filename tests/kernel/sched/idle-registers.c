@@ -7,6 +7,7 @@
  *   guest      the same, by running a KVM guest that is given the PMU
  *   use        count that loop on counter 0 with no help from perf, and print the result
  *   close      end the task, and print how many selects are on
+ *   detach     close the task's events from CPU 0, and print the same
  *   replug     take the CPU offline and back, and print the same
  */
 #include <signal.h>
@@ -30,27 +31,35 @@ static uint32_t value_msr(int n)
 	return __builtin_cpu_is("amd") ? AMD_VALUE(n) : INTEL_VALUE(n);
 }
 
-/* On Intel one of the events is on a fixed counter. Each turn reports the one that is most off. */
-static void count_in_turns(void)
+static const struct perf_event_attr attr = {
+	.type		= PERF_TYPE_RAW,
+	.config		= INSTRUCTIONS,
+	.exclude_kernel	= 1,
+	.exclude_guest	= 1,
+};
+
+/* On Intel one of the events is on a fixed counter. */
+static void open_group(int *fds, pid_t task)
 {
-	const struct perf_event_attr attr = {
-		.type		= PERF_TYPE_RAW,
-		.config		= INSTRUCTIONS,
-		.exclude_kernel	= 1,
-		.exclude_guest	= 1,
-	};
+	for (int i = 0; i < EVENTS; i++)
+		fds[i] = open_event_on(attr, task, -1, i ? fds[0] : -1);
+}
+
+/* Each turn reports the event that is most off. */
+static void count_in_turns(int events)
+{
 	int64_t counts[EVENTS], last[EVENTS] = {};
 	int fds[EVENTS];
 	char byte;
 
-	for (int i = 0; i < EVENTS; i++)
-		fds[i] = open_event(attr, i ? fds[0] : -1);
+	if (events)
+		open_group(fds, 0);
 
 	while (read(there[0], &byte, 1) == 1) {
 		int64_t worst = 2 * ROUNDS;
 
 		empty_loop(ROUNDS, NULL);
-		for (int i = 0; i < EVENTS; i++) {
+		for (int i = 0; i < events; i++) {
 			if (read(fds[i], &counts[i], sizeof(*counts)) < 0)
 				err(1, "read");
 			if (labs(counts[i] - last[i] - 2 * ROUNDS) > labs(worst - 2 * ROUNDS))
@@ -83,7 +92,9 @@ static int selects_on(void)
 
 int main(int argc, char **argv)
 {
+	int fds[EVENTS];
 	int64_t result;
+	bool detach;
 	pid_t task;
 
 	if (argc != 2 || pipe(there) || pipe(back))
@@ -91,9 +102,14 @@ int main(int argc, char **argv)
 	take_cpu(1);
 	if (!strcmp(argv[1], "guest"))
 		create_guest();
+	detach = !strcmp(argv[1], "detach");
+	/* The task's events are not the last ones in the system. */
+	open_event_on(attr, -1, 0, -1);
 	task = fork();
 	if (!task)
-		count_in_turns();
+		count_in_turns(detach ? 0 : EVENTS);
+	if (detach)
+		open_group(fds, task);
 	close(back[1]);
 	take_turn();
 	take_turn();
@@ -119,6 +135,11 @@ int main(int argc, char **argv)
 	} else if (!strcmp(argv[1], "close")) {
 		kill(task, SIGKILL);
 		wait(NULL);
+		result = selects_on();
+	} else if (detach) {
+		pin(0);
+		for (int i = 0; i < EVENTS; i++)
+			close(fds[i]);
 		result = selects_on();
 	} else {
 		replug_cpu1();

@@ -75,13 +75,14 @@ int amd_pair_hw_config(struct perf_event *event, unsigned int code, unsigned int
 /* The odd half holds the bits of @value that the even half has no room for. */
 void amd_pair_preload(int idx, u64 value)
 {
+	x86_shadow_forget_count(idx + 1);
 	wrmsrq(x86_pmu_event_addr(idx + 1), value >> x86_pmu.cntval_bits);
 }
 
 void amd_pair_enable(int idx)
 {
 	x86_write_select(idx + 1, x86_pmu_config_addr(idx + 1), x86_pmu.perf_ctr_pair_en);
-	this_cpu_and(cpu_hw_events.shadow.parked, ~BIT_ULL(idx + 1));
+	x86_shadow_start(idx + 1);
 }
 
 /* Clear the event code too: it narrows the counter even without the enable bit. */

@@ -32,6 +32,7 @@ static struct event_constraint *snb_pebs(struct kunit *test, u64 config)
 struct core {
 	struct cpu_hw_events	cpuc;
 	struct intel_excl_cntrs	threads;
+	struct perf_event	events[4];
 	int			assign[4];
 };
 
@@ -47,7 +48,8 @@ static bool fits(struct kunit *test, struct event_constraint **set, int n)
 	struct core *core = test->priv;
 
 	for (int i = 0; i < n; i++) {
-		core->cpuc.event_constraint[i] = set[i];
+		core->events[i].hw.flags = set[i]->flags;
+		core->cpuc.event_list[i] = &core->events[i];
 		core->cpuc.sched[i].counters = set[i]->idxmsk64;
 		core->cpuc.sched[i].last = -1;
 	}

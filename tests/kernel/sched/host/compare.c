@@ -7,6 +7,7 @@
 #include "scheduler.h"
 
 #define FIXED(n)	(1ULL << (32 + (n)))
+#define BTS		FIXED(15)
 #define ZEN_PAIR	0x15
 #define ZEN_SINGLE	0x3f
 
@@ -43,6 +44,18 @@ static void fail_transactions(void)
 	printf("after many failures: %s\n", scheduler->add_group(0, 4, 1) ? "placed" : "refused");
 }
 
+/* A branch event is for BTS only while its period is 1. */
+static void leave_bts(void)
+{
+	scheduler->reset(4, false);
+	scheduler->define(0, 0, BTS, false);
+	scheduler->add_group(0, 0, 1);
+	scheduler->delete(0, 0);
+	scheduler->constrain(0, 0, 0xf);
+	scheduler->add_group(0, 0, 1);
+	printf("counter after BTS: %d\n", scheduler->counter(0, 0));
+}
+
 int main(int argc, char **argv)
 {
 	scheduler = argc > 1 && !strcmp(argv[1], "stock") ? &stock : &patched;
@@ -53,6 +66,7 @@ int main(int argc, char **argv)
 	try_group("E-core with ACR", 8,
 		  (uint64_t []){ FIXED(0) | 0x3, 0xfc, 0xfc, 0xfc, 0xfc, 0xfc, 0xfc,
 				 FIXED(0) | 0xfc, 0 });
+	leave_bts();
 	fail_transactions();
 	return 0;
 }

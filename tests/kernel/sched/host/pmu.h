@@ -4,19 +4,14 @@
 enum {
 	PERF_X86_EVENT_DYNAMIC	= 1,
 	PERF_X86_EVENT_PAIR	= 2,
-	PERF_X86_EVENT_ALONE	= 4,
-	PERF_X86_EVENT_ACR	= 8,
 	PMU_FL_PAIR		= 1,
-	PMU_FL_TFA		= 2,
 	PERF_PMU_TXN_ADD	= 1,
-	EXTRA_REG_NONE		= 0,
 };
 
 struct hw_perf_event {
 	int idx;
 	int flags;
-	u64 dyn_constraint, usable_counters;
-	struct { int idx; } extra_reg, branch_reg;
+	u64 dyn_constraint;
 };
 
 struct perf_event {
@@ -34,11 +29,8 @@ static struct cpu_hw_events {
 	int n_pair, n_txn_pair;
 #else
 	struct x86_sched_event sched[X86_PMC_IDX_MAX];
-	struct { bool known; } room;
 	int n_pebs;
 #endif
-	/* Stock has no use for this. */
-	u64 taken;
 	struct { int exclusive_present; } *excl_cntrs;
 	struct event_constraint *constraint_list;
 	struct pmu *pmu;
@@ -53,7 +45,6 @@ static struct {
 	int nr_general;
 	bool ht_workaround;
 	bool commit_scheduling;
-	bool amd_nb_constraints;
 	int (*schedule_events)(struct cpu_hw_events *cpuc, int n, int *assign);
 	u64 cntr_mask64, fixed_cntr_mask64;
 	union perf_capabilities intel_cap;

@@ -163,6 +163,14 @@ static void define(int set, int event, uint64_t mask, bool pair)
 	prepare(set, event);
 }
 
+static void constrain(int set, int event, uint64_t mask)
+{
+	int last = events[set][event].hw.idx;
+
+	define(set, event, mask, false);
+	events[set][event].hw.idx = last;
+}
+
 static void program_counters(void)
 {
 	for (int i = 0; i < cpuc->n_events; i++)
@@ -193,12 +201,8 @@ static void delete(int set, int event)
 
 	x86_pmu_put_event_constraints(cpuc, &events[set][event]);
 	for (int i = 0; i < cpuc->n_events; i++) {
-		if (cpuc->event_list[i] == &events[set][event]) {
-			int width = is_counter_pair(&events[set][event].hw) ? 2 : 1;
-
-			cpuc->taken &= ~(GENMASK_ULL(width - 1, 0) << cpuc->assign[i]);
+		if (cpuc->event_list[i] == &events[set][event])
 			continue;
-		}
 		cpuc->event_list[kept] = cpuc->event_list[i];
 		cpuc->event_constraint[kept] = cpuc->event_constraint[i];
 		cpuc->assign[kept++] = cpuc->assign[i];
@@ -219,7 +223,6 @@ static int add_until_full(int set, int first, int n)
 
 	cpuc->n_events = 0;
 	cpuc->n_added = 0;
-	cpuc->taken = 0;
 
 	for (placed = 0; placed < n; placed++) {
 		cpuc->event_list[placed] = &events[set][first];
@@ -251,6 +254,7 @@ const struct scheduler KERNEL = {
 	.reset			= reset,
 	.work_around_ht		= work_around_ht,
 	.define			= define,
+	.constrain		= constrain,
 	.add_group		= add_group,
 	.delete			= delete,
 	.counter		= counter,

@@ -15,6 +15,8 @@ struct scheduler {
 	void (*work_around_ht)(bool limited);
 	/* Makes an event that has never run. */
 	void (*define)(int set, int event, uint64_t mask, bool pair);
+	/* Gives an event that is off the PMU another constraint. */
+	void (*constrain)(int set, int event, uint64_t mask);
 
 	/* One transaction, and if it succeeds the programming of the counters. */
 	bool (*add_group)(int set, int first, int n);

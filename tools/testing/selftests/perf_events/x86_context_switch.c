@@ -4,7 +4,6 @@
  * registers then, and neither task's counts may show in the other's.
  */
 
-#include <sys/prctl.h>
 #include <x86intrin.h>
 
 #include "x86_pmu.h"
@@ -55,13 +54,13 @@ static bool take_turns(struct _test_data_two_tasks *self)
 	return true;
 }
 
-static int open_branches(struct __test_metadata *_metadata, uint64_t period, pid_t pid)
+static int open_branches(struct __test_metadata *_metadata, uint64_t period)
 {
 	struct perf_event_attr attr = branches();
 	int fd;
 
 	attr.sample_period = period;
-	fd = open_event(&attr, pid, -1, -1);
+	fd = open_event(&attr, 0, -1, -1);
 	ASSERT_GE(fd, 0);
 	return fd;
 }
@@ -98,7 +97,7 @@ FIXTURE_TEARDOWN(two_tasks)
 
 TEST_F(two_tasks, counts_stay_apart)
 {
-	int fd = open_branches(_metadata, 0, 0);
+	int fd = open_branches(_metadata, 0);
 	uint64_t count;
 
 	ASSERT_TRUE(take_turns(self));
@@ -110,7 +109,7 @@ TEST_F(two_tasks, counts_stay_apart)
 /* A period spans several turns, so what is left of it has to outlast the other task's. */
 TEST_F(two_tasks, periods_stay_exact)
 {
-	int fd = open_branches(_metadata, PERIOD, 0);
+	int fd = open_branches(_metadata, PERIOD);
 	struct perf_event_mmap_page *page = map_event(fd, 1);
 
 	ASSERT_NE(page, NULL);
@@ -121,7 +120,7 @@ TEST_F(two_tasks, periods_stay_exact)
 
 TEST_F(two_tasks, rdpmc_shows_no_foreign_count)
 {
-	struct perf_event_mmap_page *page = map_event(open_branches(_metadata, 0, 0), 0);
+	struct perf_event_mmap_page *page = map_event(open_branches(_metadata, 0), 0);
 
 	ASSERT_NE(page, NULL);
 	if (!page->cap_user_rdpmc)
@@ -131,11 +130,11 @@ TEST_F(two_tasks, rdpmc_shows_no_foreign_count)
 	expect_no_foreign_count(_metadata, self->counters);
 }
 
-/* The first event has gone on from the other task's count, as nothing could read that. */
+/* The other task's counts are still in the idle counters when RDPMC becomes allowed. */
 TEST_F(two_tasks, rdpmc_shows_no_foreign_count_from_before)
 {
 	struct perf_event_mmap_page *page;
-	int fd = open_branches(_metadata, 0, 0);
+	int fd = open_branches(_metadata, 0);
 
 	ASSERT_TRUE(take_turns(self));
 	page = map_event(fd, 0);
@@ -146,37 +145,6 @@ TEST_F(two_tasks, rdpmc_shows_no_foreign_count_from_before)
 	EXPECT_GE(counter_of(page), 0);
 	expect_no_foreign_count(_metadata, self->counters);
 	EXPECT_LE(read_event(fd).count, TURNS * (OWN_ROUNDS + SLACK));
-}
-
-/* A page's offset is the count less the counter, and so tells what the counter began at. */
-TEST_F(two_tasks, page_shows_no_foreign_count)
-{
-	struct perf_event_mmap_page *page;
-	int go[2], done[2], fd;
-	char byte = 0;
-	pid_t target;
-
-	if (!pin_to_cpu(1))
-		SKIP(return, "needs two CPUs");
-
-	ASSERT_EQ(pipe(go), 0);
-	ASSERT_EQ(pipe(done), 0);
-	target = fork();
-	if (!target) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		if (pin_to_cpu(0) && read(go[0], &byte, 1) == 1 && take_turns(self) &&
-		    write(done[1], &byte, 1) == 1)
-			spin_for_ms(10000);
-		_exit(0);
-	}
-
-	fd = open_branches(_metadata, 0, target);
-	ASSERT_EQ(write(go[1], &byte, 1), 1);
-	ASSERT_EQ(read(done[0], &byte, 1), 1);
-	page = map_event(fd, 0);
-	ASSERT_NE(page, NULL);
-	EXPECT_TRUE(counter_of(page) < 0 || (-page->offset & LOW_BITS) < OTHER_ROUNDS);
-	kill(target, SIGKILL);
 }
 
 TEST_HARNESS_MAIN

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* On Sandy Bridge, PREC_DIST with PEBS shares the PMU with fixed counters only. */
 #define _GNU_SOURCE
+#include <sys/prctl.h>
+
 #include "x86_prec_dist.h"
 
 #define INSTRUCTIONS	0x00c0
 #define REF_CYCLES	0x0300
 /* Needs a general counter. */
 #define BRANCHES	0x00c4
+/* Leaks into the sibling thread's counter, which the HT workaround then keeps idle. */
+#define CORRUPTING	0x81d0
+
+#define NOBODY		65534
+
+/* Some 30 turns of random length. A share then has a standard deviation of 3%. */
+#define TICKS		100
+#define SLACK		15
 
 #define ROUNDS		(SAMPLES * PERIOD / LOOP_INSTRUCTIONS)
 
@@ -164,15 +174,114 @@ TEST_F(prec_dist, never_runs_beside_an_event_of_the_sibling_thread)
 
 	fd = open_event(&self->attr, -1, self->cpu, -1);
 	EXPECT_NE(self->alone, run_together(_metadata, fd, other));
-	EXPECT_TRUE(always_ran(other));
 
-	/* Whichever comes first keeps the core, but for its fixed counters. */
+	/* The same holds when PREC_DIST comes first, but not for the fixed counters. */
 	close(other);
 	spin_for_ms(50);
 	other = open_cpu_wide(sibling, BRANCHES, false);
 	EXPECT_NE(self->alone, run_together(_metadata, fd, other));
 	close(other);
+	spin_for_ms(50);
 	EXPECT_TRUE(run_together(_metadata, fd, open_cpu_wide(sibling, INSTRUCTIONS, false)));
+}
+
+/* The percentage of the time that an event has run for since @before. */
+static int share_since(int fd, struct reading before)
+{
+	struct reading now = read_event(fd);
+
+	return 100 * (now.running - before.running) / (now.enabled - before.enabled ?: 1);
+}
+
+TEST_F(prec_dist, shares_the_core_by_rank)
+{
+	/* The sibling's event has the rest of the time, whichever of the two comes first. */
+	static const struct {
+		bool of_cpu, other_of_cpu, other_pinned;
+		uint64_t other_config;
+		int share;
+	} cases[] = {
+		{ true,  true,  false, PREC_DIST,  50 },
+		{ false, false, false, PREC_DIST,  50 },
+		{ true,  true,  false, BRANCHES,   50 },
+		{ false, false, false, BRANCHES,   50 },
+		{ true,  true,  false, CORRUPTING, 50 },
+		{ true,  false, false, BRANCHES,   100 },
+		{ false, true,  false, BRANCHES,   0 },
+		{ true,  true,  true,  BRANCHES,   0 },
+	};
+	int sibling = sibling_of(self->cpu);
+	pid_t child;
+
+	if (!self->alone || sibling < 0)
+		SKIP(return, "needs Sandy Bridge with hyperthreading");
+	if (geteuid())
+		SKIP(return, "needs root");
+
+	ASSERT_TRUE(pin_to_cpu(sibling));
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		spin_for_ms(60000);
+		_exit(0);
+	}
+	ASSERT_GT(child, 0);
+	ASSERT_TRUE(pin_to_cpu(self->cpu));
+
+	for (int i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
+		__auto_type c = &cases[i / 2];
+		struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, c->other_config);
+		/* A pinned event that came second would go to the error state. */
+		bool comes_first = i % 2 && !c->other_pinned;
+		struct reading start, other_start;
+		pid_t other_pid = c->other_of_cpu ? -1 : child;
+		int fd = -1, member = -1, other;
+
+		if (c->other_config == PREC_DIST)
+			attr = self->attr;
+		attr.pinned = c->other_pinned;
+
+		if (comes_first)
+			fd = open_event(&self->attr, c->of_cpu ? -1 : 0, self->cpu, -1);
+		other = open_event(&attr, other_pid, sibling, -1);
+		/* The second takes the counter that faces PREC_DIST's. */
+		if (c->other_config == CORRUPTING)
+			member = open_event(&attr, other_pid, sibling, other);
+		if (!comes_first)
+			fd = open_event(&self->attr, c->of_cpu ? -1 : 0, self->cpu, -1);
+		ASSERT_GE(fd, 0);
+		ASSERT_GE(other, 0);
+
+		start = read_event(fd);
+		other_start = read_event(other);
+		spin_for_ms(TICKS * tick_in_us() / 1000);
+		EXPECT_LE(abs(share_since(fd, start) - c->share), SLACK)
+			TH_LOG("PREC_DIST in case %d", i);
+		EXPECT_LE(abs(share_since(other, other_start) - (100 - c->share)), SLACK)
+			TH_LOG("the sibling's event in case %d", i);
+		close(member);
+		close(fd);
+		close(other);
+	}
+	kill(child, SIGKILL);
+}
+
+/* It could put anybody's events off the sibling thread. */
+TEST_F(prec_dist, needs_privilege_beside_a_sibling_thread)
+{
+	int fd;
+
+	if (sibling_of(self->cpu) < 0)
+		SKIP(return, "hyperthreading is off");
+	if (read_number("/proc/sys/kernel/perf_event_paranoid") <= 0 || setuid(NOBODY))
+		SKIP(return, "cannot give up privilege");
+
+	fd = open_event(&self->attr, 0, -1, -1);
+	EXPECT_EQ(self->alone, fd == -EACCES);
+	EXPECT_EQ(self->alone, fd < 0);
+
+	self->attr.precise_ip = 0;
+	EXPECT_GE(open_event(&self->attr, 0, -1, -1), 0);
 }
 
 /* That is what attr.exclusive does for any event. */

@@ -45,6 +45,8 @@ FIXTURE_SETUP(prec_dist)
 	fd = open_event(&self->attr, 0, -1, -1);
 	if (fd == -EOPNOTSUPP)
 		SKIP(return, "PEBS is not available");
+	if (fd == -EACCES)
+		SKIP(return, "needs privilege with hyperthreading");
 	ASSERT_GE(fd, 0);
 	close(fd);
 }

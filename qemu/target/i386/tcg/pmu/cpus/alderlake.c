@@ -9,6 +9,7 @@
 
 #include "qemu/osdep.h"
 #include "tcg/pmu/intel/events.h"
+#include "tcg/pmu/intel/pebs.h"
 
 /* A unit mask of the branch events names a kind by the bits that it lacks. */
 static const X86PMUEventRow e_events[] = {
@@ -40,7 +41,7 @@ static const X86PMUEventRow e_events[] = {
 };
 
 static const X86PMUPlacement e_placements[] = {
-    ON_UMASK(0x3, 0xd0, 0x05),          /* load latency */
+    ON_WITH_PEBS(0x3, 0xd0, 0x05),      /* load latency */
     { }
 };
 

@@ -8,6 +8,7 @@
 
 #include "qemu/osdep.h"
 #include "tcg/pmu/intel/events.h"
+#include "tcg/pmu/intel/pebs.h"
 
 static const X86PMUEventRow events[] = {
     EVENT(0x85, 0x60, SIG(CODE_TLB_REFILL)),    /* ITLB_MISSES.STLB_HIT */
@@ -15,12 +16,12 @@ static const X86PMUEventRow events[] = {
 };
 
 static const X86PMUPlacement placements[] = {
-    ON_UMASK(0x4, 0x48, 0x01),          /* L1D_PEND_MISS.PENDING */
-    ON_UMASK(0x4, 0xa3, 0x08),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
-    ON_UMASK(0x4, 0xa3, 0x0c),
+    ON_WITHOUT_PEBS(0x4, 0x48, 0x01),   /* L1D_PEND_MISS.PENDING */
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x08),   /* CYCLE_ACTIVITY.*_L1D_PENDING */
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x0c),
     ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */
     /* Load latency is listed for counter 3, but reported to work on 0-3. */
-    ON_UMASK(0xf, 0xcd, 0x01),
+    ON_WITH_PEBS(0xf, 0xcd, 0x01),
     { 0xd0, 0xfc, 0xf },                /* MEM_*_RETIRED, 0xD0 to 0xD3 */
     { }
 };

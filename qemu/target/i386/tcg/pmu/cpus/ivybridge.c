@@ -8,6 +8,7 @@
 
 #include "qemu/osdep.h"
 #include "tcg/pmu/intel/events.h"
+#include "tcg/pmu/intel/pebs.h"
 
 static const X86PMUEventRow events[] = {
     EVENT(0x08, 0x81, SIG(LOAD_WALK)),          /* DTLB_LOAD_MISSES */
@@ -16,11 +17,13 @@ static const X86PMUEventRow events[] = {
 };
 
 static const X86PMUPlacement placements[] = {
-    ON_UMASK(0x4, 0x48, 0x01),
-    ON_UMASK(0x4, 0xa3, 0x08),
-    ON_UMASK(0x4, 0xa3, 0x0c),
+    ON_WITHOUT_PEBS(0x4, 0x48, 0x01),
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x08),
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x0c),
     ON_UMASK(0x2, 0xc0, 0x01),
-    ON(0x8, 0xcd),
+    /* Load latency is listed for counter 3, but reported to work on 0-3. */
+    ON_WITH_PEBS(0xf, 0xcd, 0x01),
+    ON_WITH_PEBS(0x8, 0xcd, 0x02),      /* precise stores */
     ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3),
     { }
 };

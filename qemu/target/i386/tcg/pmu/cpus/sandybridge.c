@@ -8,6 +8,7 @@
 
 #include "qemu/osdep.h"
 #include "tcg/pmu/intel/events.h"
+#include "tcg/pmu/intel/pebs.h"
 
 static const X86PMUEventRow events[] = {
     EVENT(0x85, 0x10, SIG(CODE_TLB_REFILL)),    /* ITLB_MISSES.STLB_HIT */
@@ -15,11 +16,13 @@ static const X86PMUEventRow events[] = {
 };
 
 static const X86PMUPlacement placements[] = {
-    ON_UMASK(0x4, 0x48, 0x01),          /* L1D_PEND_MISS.PENDING */
-    ON_UMASK(0x4, 0xa3, 0x02),          /* CYCLE_ACTIVITY.*_L1D_PENDING */
-    ON_UMASK(0x4, 0xa3, 0x06),
+    ON_WITHOUT_PEBS(0x4, 0x48, 0x01),   /* L1D_PEND_MISS.PENDING */
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x02),   /* CYCLE_ACTIVITY.*_L1D_PENDING */
+    ON_WITHOUT_PEBS(0x4, 0xa3, 0x06),
     ON_UMASK(0x2, 0xc0, 0x01),          /* PREC_DIST */
-    ON(0x8, 0xcd),                      /* MEM_TRANS_RETIRED */
+    /* Load latency is listed for counter 3, but reported to work on 0-3. */
+    ON_WITH_PEBS(0xf, 0xcd, 0x01),
+    ON_WITH_PEBS(0x8, 0xcd, 0x02),      /* precise stores */
     ON(0xf, 0xd0), ON(0xf, 0xd1), ON(0xf, 0xd2), ON(0xf, 0xd3),
     { }
 };

@@ -45,27 +45,35 @@ X86PMUEvent x86_pmu_find_event(const X86PMUEventTables tables, uint64_t code,
     return event;
 }
 
-static uint32_t wired_counters(X86PMU *pmu, uint64_t code)
+static const X86PMUPlacement *placement_of(X86PMU *pmu, uint64_t code)
 {
+    static const X86PMUPlacement anywhere = { .counters = UINT32_MAX };
     const X86PMUPlacement *row;
 
     for (row = pmu->core->placements; row && row->code_mask; row++) {
         if ((code & row->code_mask) == row->code &&
             (!row->applies || row->applies(code))) {
-            return row->counters;
+            return row;
         }
     }
-    return UINT32_MAX;
+    return &anywhere;
 }
 
-static uint64_t lose_misplaced(X86PMU *pmu, int n, uint64_t units)
+static uint64_t count_if_placed_well(X86PMU *pmu, int n, uint64_t units)
 {
     uint64_t code = pmu->counter[n].code;
+    const X86PMUPlacement *row = placement_of(pmu, code);
 
-    x86_pmu_violation("event r%" PRIx64 " is on counter %d, which cannot "
-                      "count it (allowed: mask 0x%x)",
-                      code, n, wired_counters(pmu, code));
-    return 0;
+    if (row->counts && !row->counts(pmu, n)) {
+        return 0;
+    }
+    if (!(row->counters & BIT(n))) {
+        x86_pmu_violation("event r%" PRIx64 " is on counter %d, which cannot "
+                          "count it (allowed: mask 0x%x)",
+                          code, n, row->counters);
+        return 0;
+    }
+    return units;
 }
 
 static bool decode_by_feature(X86PMU *pmu, int n, X86PMUEvent *event)
@@ -82,19 +90,23 @@ static bool decode_by_feature(X86PMU *pmu, int n, X86PMUEvent *event)
 
 void x86_pmu_decode(X86PMU *pmu, int n, uint64_t code)
 {
+    const X86PMUPlacement *row = placement_of(pmu, code);
     X86PMUEvent event = { 0 };
 
     pmu->counter[n].code = code;
-    if (wired_counters(pmu, code) & BIT(n)) {
+    if (row->counters & BIT(n)) {
         if (!decode_by_feature(pmu, n, &event)) {
             event = x86_pmu_find_event(pmu->core->events, code, "event");
+        }
+        if (row->counts) {
+            event.miscount = count_if_placed_well;
         }
     } else {
         /* Any instruction may have caused an event that the tables lack. */
         if (!look_up(pmu->core->events, code, &event)) {
             event.signals = SIG(INSN);
         }
-        event.miscount = lose_misplaced;
+        event.miscount = count_if_placed_well;
     }
     x86_pmu_set_event(pmu, n, event);
 }

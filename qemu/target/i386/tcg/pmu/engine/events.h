@@ -122,19 +122,25 @@ typedef const X86PMUEventRow *X86PMUEventTables[5];
 /*
  * The first row that matches a code gives the general counters that can count
  * it.  If none does, all can.  The table ends with a row of zeros.
+ *
+ * Some events count only if their counter is set up in a certain way, which
+ * @counts tests.  Otherwise they count nothing, and no counter is the wrong one.
  */
 typedef struct X86PMUPlacement {
     uint64_t code;
     uint64_t code_mask;
     uint32_t counters;
     bool (*applies)(uint64_t code);
+    bool (*counts)(X86PMU *pmu, int n);
 } X86PMUPlacement;
 
 #define ON_IF(counters, event, applies) \
     { CODE(event, 0), CODE_EVENT_MASK, counters, applies }
 #define ON(counters, event)         ON_IF(counters, event, NULL)
+#define ON_UMASK_ONLY(counts, counters, event, umask) \
+    { CODE(event, umask), CODE(0xfff, 0xff), counters, NULL, counts }
 #define ON_UMASK(counters, event, umask) \
-    { CODE(event, umask), CODE(0xfff, 0xff), counters }
+    ON_UMASK_ONLY(NULL, counters, event, umask)
 /* By bits 7:4 of the event */
 #define ON_GROUP(counters, group)   { (group) << 4, 0xf0, counters }
 

@@ -39,6 +39,16 @@ void x86_pmu_pebs_enable(X86PMU *pmu, uint64_t counters, uint64_t undelayed,
     }
 }
 
+bool x86_pmu_with_pebs(X86PMU *pmu, int n)
+{
+    return x86_pmu_pebs(pmu)->counters & BIT_ULL(n);
+}
+
+bool x86_pmu_without_pebs(X86PMU *pmu, int n)
+{
+    return !x86_pmu_with_pebs(pmu, n);
+}
+
 void x86_pmu_pebs_interrupt(X86PMU *pmu, uint64_t status)
 {
     x86_pmu_perfmon(pmu)->global_status |= status;
