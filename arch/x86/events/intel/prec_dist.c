@@ -73,15 +73,15 @@ static enum rank rank_of(struct perf_event *event)
  * @granted: the sibling has left them
  * @asker: the rank of the sibling's event
  * @leaving: this thread is being rescheduled without them
- * @last_request: the jiffy in which this thread last asked
- * @keep_until: until this local_clock(), an event of equal rank asks in vain
+ * @next_request: until this local_clock(), this thread does not ask again
+ * @keep_until: until this one, an event of equal rank asks in vain
  */
 struct turn {
 	struct irq_work	asked;
 	struct irq_work	granted;
 	enum rank	asker;
 	bool		leaving;
-	unsigned long	last_request;
+	u64		next_request;
 	u64		keep_until;
 };
 
@@ -143,13 +143,13 @@ static void ask_for_counters(struct perf_event *event)
 {
 	enum rank rank = rank_of(event);
 	unsigned int sibling = sibling_cpu();
+	u64 now = local_clock();
 
 	/* A pinned event cannot wait for the answer. A task may be refused at every switch. */
-	if (rank == RANK_PINNED || sibling >= nr_cpu_ids ||
-	    this_cpu_read(turns.last_request) == jiffies)
+	if (rank == RANK_PINNED || sibling >= nr_cpu_ids || now < this_cpu_read(turns.next_request))
 		return;
 
-	this_cpu_write(turns.last_request, jiffies);
+	this_cpu_write(turns.next_request, now + TICK_NSEC / 2);
 	WRITE_ONCE(per_cpu(turns.asker, sibling), rank);
 	irq_work_queue_on(per_cpu_ptr(&turns.asked, sibling), sibling);
 }
