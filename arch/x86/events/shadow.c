@@ -194,9 +194,10 @@ void x86_shadow_release(int cpu)
 		smp_call_function_single(cpu, release_this_cpu, NULL, true);
 }
 
-static bool has_parked(int cpu, struct perf_event *event)
+static bool has_parked(int cpu, void *data)
 {
 	struct x86_shadow *shadow = per_cpu_ptr(&x86_shadow, cpu);
+	struct perf_event *event = data;
 
 	for (u64 left = READ_ONCE(shadow->parked); left; left &= left - 1) {
 		if (READ_ONCE(shadow->parked_by[__ffs64(left)]) == event->id)
@@ -208,15 +209,19 @@ static bool has_parked(int cpu, struct perf_event *event)
 /* @event is being freed. Leave none of its selects on, and disturb no CPU that has none. */
 void x86_shadow_close(struct perf_event *event)
 {
+	const struct cpumask *cpus = event->cpu < 0 ? cpu_online_mask : cpumask_of(event->cpu);
 	int cpu;
 
 	/* Children park under their parent's ID, and are gone before it. */
 	if (event->parent)
 		return;
 
-	for_each_cpu(cpu, event->cpu < 0 ? cpu_online_mask : cpumask_of(event->cpu)) {
-		if (has_parked(cpu, event))
-			x86_shadow_release(cpu);
+	/* Mostly there is none, and this loop finds that out in a fraction of the time. */
+	for_each_cpu(cpu, cpus) {
+		if (has_parked(cpu, event)) {
+			on_each_cpu_cond_mask(has_parked, release_this_cpu, event, true, cpus);
+			return;
+		}
 	}
 }
 

@@ -2,6 +2,7 @@
 /*
  * Throttle a sampler on counter 3 again and again. Prints how often the kernel clears
  * TSX_FORCE_ABORT while that event has the counter, and how often once it is closed.
+ * The last number is for a new event beside one that others have left behind on counter 3.
  */
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -37,10 +38,10 @@ static uint64_t take_count(int fd)
 int main(void)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_RAW, .config = BRANCHES, .pinned = 1 };
-	int sampler, clearings = watch_for_clearing();
+	int below[3], sampler, clearings = watch_for_clearing();
 
 	for (int counter = 0; counter < 3; counter++)
-		open_event_on(attr, -1, 0, -1);
+		below[counter] = open_event_on(attr, -1, 0, -1);
 	attr.sample_period = 1000;
 	sampler = open_event_on(attr, -1, 0, -1);
 
@@ -51,6 +52,13 @@ int main(void)
 	}
 	printf("%lu ", take_count(clearings));
 	close(sampler);
+	printf("%lu ", take_count(clearings));
+
+	attr.sample_period = 0;
+	open_event_on(attr, -1, 0, -1);
+	for (int counter = 0; counter < 3; counter++)
+		close(below[counter]);
+	open_event_on(attr, -1, 0, -1);
 	printf("%lu\n", take_count(clearings));
 	return 0;
 }

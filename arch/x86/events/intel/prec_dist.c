@@ -14,6 +14,9 @@
 
 #define PREC_DIST_COUNTER	1
 
+/* About 8 ms */
+#define SLOT_SHIFT		23
+
 static bool runs_alone(struct perf_event *event)
 {
 	return event->hw.flags & PERF_X86_EVENT_ALONE;
@@ -47,169 +50,201 @@ static bool has_prec_dist(struct cpu_hw_events *cpuc, int n)
 	return false;
 }
 
-/* With hyperthreading, the HT workaround keeps these states and holds their lock. */
-static enum intel_excl_state_type sibling_state(struct cpu_hw_events *cpuc, int idx)
+/* The HT workaround keeps these, and holds their lock while a thread schedules. */
+static struct intel_excl_states *own_state(struct cpu_hw_events *cpuc)
 {
-	if (!cpuc->excl_cntrs)
-		return INTEL_EXCL_UNUSED;
-
-	return cpuc->excl_cntrs->states[cpuc->excl_thread_id ^ 1].state[idx];
+	return &cpuc->excl_cntrs->states[cpuc->excl_thread_id];
 }
 
-/* A task's events give way to the CPU's, equals take turns, and pinned events stay. */
-enum rank { RANK_TASK, RANK_CPU, RANK_PINNED };
+static struct intel_excl_states *sibling_state(struct cpu_hw_events *cpuc)
+{
+	return &cpuc->excl_cntrs->states[cpuc->excl_thread_id ^ 1];
+}
 
-static enum rank rank_of(struct perf_event *event)
+static enum intel_thread_rank rank_of(struct perf_event *event)
 {
 	if (event->group_leader->attr.pinned)
-		return RANK_PINNED;
+		return INTEL_RANK_PINNED;
 
-	return event->attach_state & PERF_ATTACH_TASK ? RANK_TASK : RANK_CPU;
+	return event->attach_state & PERF_ATTACH_TASK ? INTEL_RANK_TASK : INTEL_RANK_CPU;
 }
-
-/**
- * struct turn - one thread's part in passing the general counters to and fro
- * @asked: the sibling has an event that waits for them
- * @granted: the sibling has left them
- * @asker: the rank of the sibling's event
- * @leaving: this thread is being rescheduled without them
- * @next_request: until this local_clock(), this thread does not ask again
- * @keep_until: until this one, an event of equal rank asks in vain
- */
-struct turn {
-	struct irq_work	asked;
-	struct irq_work	granted;
-	enum rank	asker;
-	bool		leaving;
-	u64		next_request;
-	u64		keep_until;
-};
 
 static void leave_counters(struct irq_work *work);
 static void take_counters(struct irq_work *work);
 
-static DEFINE_PER_CPU(struct turn, turns) = {
-	.asked		= IRQ_WORK_INIT_HARD(leave_counters),
-	.granted	= IRQ_WORK_INIT_HARD(take_counters),
-};
+static DEFINE_PER_CPU(struct irq_work, leave_work) = IRQ_WORK_INIT_HARD(leave_counters);
+static DEFINE_PER_CPU(struct irq_work, take_work) = IRQ_WORK_INIT_HARD(take_counters);
 
-/* Returns nr_cpu_ids if the sibling is offline. With interrupts off, it cannot go. */
-static unsigned int sibling_cpu(void)
+static void run_on_sibling(struct irq_work __percpu *work)
 {
-	int cpu = smp_processor_id();
+	unsigned int cpu = smp_processor_id();
 
-	return cpumask_any_and_but(topology_sibling_cpumask(cpu), cpu_online_mask, cpu);
+	cpu = cpumask_any_and_but(topology_sibling_cpumask(cpu), cpu_online_mask, cpu);
+	if (cpu < nr_cpu_ids)
+		irq_work_queue_on(per_cpu_ptr(work, cpu), cpu);
 }
 
-/* Turns of one length could fall in step with a thread's own rotation, and starve a group. */
-static void change_turn(struct turn *turn)
+/* Without this, the sibling tries again at its next rotation. */
+static void wake_sibling(struct cpu_hw_events *cpuc)
 {
-	u64 now = local_clock();
+	if (!READ_ONCE(sibling_state(cpuc)->waiting) || in_nmi())
+		return;
 
-	turn->keep_until = now + TICK_NSEC + hash_64(now, 32) % (3 * TICK_NSEC);
-	perf_pmu_resched(this_cpu_read(cpu_hw_events.pmu));
+	WRITE_ONCE(sibling_state(cpuc)->waiting, false);
+	run_on_sibling(&take_work);
+}
+
+/*
+ * A thread claims the general counters when it schedules, but gives them up only here,
+ * as its PMU is enabled. So the sibling cannot get in between while pinned events are
+ * taken off and put back.
+ */
+void intel_prec_dist_publish(struct cpu_hw_events *cpuc)
+{
+	enum intel_thread_use use = INTEL_USE_NONE, before = own_state(cpuc)->use;
+	enum intel_thread_rank rank = INTEL_RANK_TASK;
+
+	for (int i = 0; i < cpuc->n_events; i++) {
+		if (cpuc->assign[i] < INTEL_PMC_IDX_FIXED) {
+			use = intel_thread_use(cpuc->event_list[i]->hw.flags);
+			rank = max(rank, rank_of(cpuc->event_list[i]));
+		}
+	}
+
+	WRITE_ONCE(own_state(cpuc)->rank, rank);
+	WRITE_ONCE(own_state(cpuc)->use, use);
+	if (use == INTEL_USE_NONE || use < before)
+		wake_sibling(cpuc);
 }
 
 static void take_counters(struct irq_work *work)
 {
-	change_turn(container_of(work, struct turn, granted));
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+
+	perf_pmu_resched(cpuc->pmu);
+	/* The task that asked may have gone, and then the PMU has not been touched. */
+	intel_prec_dist_publish(cpuc);
 }
 
 static void leave_counters(struct irq_work *work)
 {
-	struct turn *turn = container_of(work, struct turn, asked);
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-	enum rank holder = RANK_TASK, asker = READ_ONCE(turn->asker);
-	unsigned int sibling = sibling_cpu();
+	struct intel_excl_states *own = own_state(cpuc);
 
-	for (int i = 0; i < cpuc->n_events; i++) {
-		if (cpuc->assign[i] < INTEL_PMC_IDX_FIXED)
-			holder = max(holder, rank_of(cpuc->event_list[i]));
+	/* A pinned event may have come since the sibling asked. */
+	if (own->rank != INTEL_RANK_PINNED) {
+		own->leaving = true;
+		perf_pmu_resched(cpuc->pmu);
+		own->leaving = false;
 	}
-
-	if (sibling >= nr_cpu_ids || holder > asker ||
-	    (holder == asker && local_clock() < turn->keep_until))
-		return;
-
-	/* The groups that are refused now ask in their turn, from the multiplexing timer. */
-	turn->leaving = true;
-	change_turn(turn);
-	turn->leaving = false;
-
-	irq_work_queue_on(per_cpu_ptr(&turns.granted, sibling), sibling);
+	wake_sibling(cpuc);
 }
 
-static void ask_for_counters(struct perf_event *event)
+/*
+ * Between equals the clock decides, and gives each thread one or two slots at a time.
+ * An even pattern could fall in step with a thread's own rotation, and starve a group.
+ * Slots of whole ticks would favour the thread whose timer comes first in a tick.
+ */
+static bool goes_before_sibling(struct cpu_hw_events *cpuc, enum intel_thread_rank rank)
 {
-	enum rank rank = rank_of(event);
-	unsigned int sibling = sibling_cpu();
-	u64 now = local_clock();
+	enum intel_thread_rank holder = READ_ONCE(sibling_state(cpuc)->rank);
 
-	/* A pinned event cannot wait for the answer. A task may be refused at every switch. */
-	if (rank == RANK_PINNED || sibling >= nr_cpu_ids || now < this_cpu_read(turns.next_request))
-		return;
+	if (rank != holder)
+		return rank > holder;
 
-	this_cpu_write(turns.next_request, now + TICK_NSEC / 2);
-	WRITE_ONCE(per_cpu(turns.asker, sibling), rank);
-	irq_work_queue_on(per_cpu_ptr(&turns.asked, sibling), sibling);
+	return rank != INTEL_RANK_PINNED &&
+	       hash_64(local_clock() >> SLOT_SHIFT, 1) == cpuc->excl_thread_id;
 }
 
-static bool sibling_counts(struct cpu_hw_events *cpuc)
+static bool needs_general_counter(struct cpu_hw_events *cpuc, int n)
 {
-	for (int idx = 0; idx < INTEL_PMC_IDX_FIXED; idx++) {
-		if (sibling_state(cpuc, idx) != INTEL_EXCL_UNUSED)
+	u64 taken = 0;
+
+	/* No event has a choice of fixed counters. */
+	for (int i = 0; i < n; i++) {
+		u64 fixed = cpuc->sched[i].counters & ~X86_SCHED_GENERAL & ~taken;
+
+		if (!fixed)
 			return true;
+		taken |= fixed;
 	}
 	return false;
 }
 
-static bool events_fit(struct cpu_hw_events *cpuc, int n)
+static bool would_fit_without_sibling(struct cpu_hw_events *cpuc, int n)
 {
 	int assign[X86_PMC_IDX_MAX];
 
-	return !x86_sched_assign(cpuc->sched, n, X86_SCHED_NO_LIMIT, false, assign);
-}
-
-static bool would_fit_without_sibling(struct cpu_hw_events *cpuc, int n)
-{
 	/* The HT workaround takes the counter away if the sibling's event corrupts it. */
 	for (int i = 0; i < n; i++) {
 		if (runs_alone(cpuc->event_list[i]))
 			cpuc->sched[i].counters = BIT_ULL(PREC_DIST_COUNTER);
 	}
-	return events_fit(cpuc, n);
+	return !x86_sched_assign(cpuc->sched, n, X86_SCHED_NO_LIMIT, false, assign);
 }
 
-static void keep_to_fixed_counters(struct cpu_hw_events *cpuc, int n)
+static bool follows_tasks(struct perf_event *event)
 {
-	for (int i = 0; i < n; i++)
-		cpuc->sched[i].counters &= ~X86_SCHED_GENERAL;
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp)
+		return true;
+#endif
+	return event->attach_state & PERF_ATTACH_TASK;
+}
+
+/*
+ * Ask the sibling to make way for the new group, which is the last in the list.
+ *
+ * A pinned group gets no second try. Returns true if it may go on at once, stopped
+ * until take_counters() starts it. That loses a few microseconds, which a count of
+ * a task or a cgroup would lose at every switch. Such a group is refused instead.
+ */
+static bool ask_for_counters(struct cpu_hw_events *cpuc, int n, bool prec_dist)
+{
+	struct perf_event *leader = cpuc->event_list[n - 1]->group_leader;
+	bool pinned = leader->attr.pinned;
+
+	if (cpuc->is_fake || !needs_general_counter(cpuc, n) || !would_fit_without_sibling(cpuc, n))
+		return false;
+
+	if (pinned && !prec_dist && follows_tasks(leader))
+		return false;
+
+	WRITE_ONCE(own_state(cpuc)->waiting, true);
+	if (own_state(cpuc)->leaving || !goes_before_sibling(cpuc, rank_of(leader)))
+		return false;
+
+	run_on_sibling(&leave_work);
+
+	for (int i = 0; pinned && i < n; i++) {
+		if (cpuc->event_list[i]->group_leader == leader)
+			cpuc->event_list[i]->hw.state |= PERF_HES_ARCH;
+	}
+	return pinned;
+}
+
+static bool sibling_is_in_the_way(struct cpu_hw_events *cpuc, bool prec_dist)
+{
+	enum intel_thread_use use = READ_ONCE(sibling_state(cpuc)->use);
+
+	return own_state(cpuc)->leaving || use == INTEL_USE_PREC_DIST ||
+	       (use == INTEL_USE_ORDINARY && prec_dist);
 }
 
 void intel_prec_dist_narrow_counters(struct cpu_hw_events *cpuc, int n)
 {
-	bool would_fit;
+	bool prec_dist = has_prec_dist(cpuc, n);
 
-	if (!cpuc->is_fake && this_cpu_read(turns.leaving)) {
-		keep_to_fixed_counters(cpuc, n);
-		return;
+	/* Two events that run alone both need the same counter, and so clash anyway. */
+	for (int i = 0; prec_dist && i < n; i++) {
+		if (!runs_alone(cpuc->event_list[i]))
+			cpuc->sched[i].counters &= ~X86_SCHED_GENERAL;
 	}
 
-	if (has_prec_dist(cpuc, n)) {
-		/* Two events that run alone both need the same counter, and so clash anyway. */
-		for (int i = 0; i < n; i++) {
-			if (!runs_alone(cpuc->event_list[i]))
-				cpuc->sched[i].counters &= ~X86_SCHED_GENERAL;
-		}
-		if (!sibling_counts(cpuc))
-			return;
-	} else if (sibling_state(cpuc, PREC_DIST_COUNTER) != INTEL_EXCL_ALONE) {
+	if (!cpuc->excl_cntrs || !sibling_is_in_the_way(cpuc, prec_dist) ||
+	    ask_for_counters(cpuc, n, prec_dist))
 		return;
-	}
 
-	/* Disturb the sibling only if nothing else is in the way. */
-	would_fit = !cpuc->is_fake && would_fit_without_sibling(cpuc, n);
-	keep_to_fixed_counters(cpuc, n);
-	if (would_fit && !events_fit(cpuc, n))
-		ask_for_counters(cpuc->event_list[n - 1]);
+	for (int i = 0; i < n; i++)
+		cpuc->sched[i].counters &= ~X86_SCHED_GENERAL;
 }

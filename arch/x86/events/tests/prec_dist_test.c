@@ -108,18 +108,17 @@ static void the_sibling_thread_has_the_same_rule(struct kunit *test)
 	struct event_constraint cycles = { .idxmsk64 = 0xf | BIT_ULL(FIXED_IDX(1)) };
 	struct event_constraint *set[] = { snb_pebs(test, PREC_DIST), &general, &cycles };
 	struct core *core = test->priv;
-	enum intel_excl_state_type *sibling = core->threads.states[1].state;
+	struct intel_excl_states *sibling = &core->threads.states[1];
 
 	core->cpuc.excl_cntrs = &core->threads;
-	sibling[FIXED_IDX(1)] = INTEL_EXCL_SHARED;
+	sibling->use = INTEL_USE_NONE;
 	KUNIT_EXPECT_TRUE(test, fits(test, &set[0], 1));
 
-	sibling[3] = INTEL_EXCL_SHARED;
+	sibling->use = INTEL_USE_ORDINARY;
 	KUNIT_EXPECT_FALSE(test, fits(test, &set[0], 1));
 	KUNIT_EXPECT_TRUE(test, fits(test, &set[1], 1));
 
-	sibling[3] = INTEL_EXCL_UNUSED;
-	sibling[1] = INTEL_EXCL_ALONE;
+	sibling->use = INTEL_USE_PREC_DIST;
 	KUNIT_EXPECT_FALSE(test, fits(test, &set[0], 1));
 	KUNIT_EXPECT_FALSE(test, fits(test, &set[1], 1));
 	KUNIT_EXPECT_TRUE(test, fits(test, &set[2], 1));

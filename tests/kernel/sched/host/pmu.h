@@ -5,6 +5,7 @@ enum {
 	PERF_X86_EVENT_DYNAMIC	= 1,
 	PERF_X86_EVENT_PAIR	= 2,
 	PMU_FL_PAIR		= 1,
+	PMU_FL_TFA		= 2,
 	PERF_PMU_TXN_ADD	= 1,
 };
 

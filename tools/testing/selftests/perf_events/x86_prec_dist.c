@@ -14,9 +14,9 @@
 
 #define NOBODY		65534
 
-/* Some 30 turns of random length. A share then has a standard deviation of 3%. */
-#define TICKS		100
-#define SLACK		15
+/* Some 35 turns. The slack is in percent. */
+#define RUN_MS		400
+#define SLACK		10
 
 #define ROUNDS		(SAMPLES * PERIOD / LOOP_INSTRUCTIONS)
 
@@ -197,18 +197,20 @@ TEST_F(prec_dist, shares_the_core_by_rank)
 {
 	/* The sibling's event has the rest of the time, whichever of the two comes first. */
 	static const struct {
-		bool of_cpu, other_of_cpu, other_pinned;
+		enum { TASK, CPU, PINNED } rank, other_rank;
 		uint64_t other_config;
 		int share;
 	} cases[] = {
-		{ true,  true,  false, PREC_DIST,  50 },
-		{ false, false, false, PREC_DIST,  50 },
-		{ true,  true,  false, BRANCHES,   50 },
-		{ false, false, false, BRANCHES,   50 },
-		{ true,  true,  false, CORRUPTING, 50 },
-		{ true,  false, false, BRANCHES,   100 },
-		{ false, true,  false, BRANCHES,   0 },
-		{ true,  true,  true,  BRANCHES,   0 },
+		{ CPU,    CPU,    PREC_DIST,  50 },
+		{ TASK,   TASK,   PREC_DIST,  50 },
+		{ CPU,    CPU,    BRANCHES,   50 },
+		{ TASK,   TASK,   BRANCHES,   50 },
+		{ CPU,    CPU,    CORRUPTING, 50 },
+		{ CPU,    TASK,   BRANCHES,   100 },
+		{ PINNED, TASK,   BRANCHES,   100 },
+		{ PINNED, CPU,    CORRUPTING, 100 },
+		{ TASK,   CPU,    BRANCHES,   0 },
+		{ CPU,    PINNED, BRANCHES,   0 },
 	};
 	int sibling = sibling_of(self->cpu);
 	pid_t child;
@@ -231,39 +233,70 @@ TEST_F(prec_dist, shares_the_core_by_rank)
 	for (int i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
 		__auto_type c = &cases[i / 2];
 		struct perf_event_attr attr = event_attr(PERF_TYPE_RAW, c->other_config);
-		/* A pinned event that came second would go to the error state. */
-		bool comes_first = i % 2 && !c->other_pinned;
+		bool comes_first = i % 2;
 		struct reading start, other_start;
-		pid_t other_pid = c->other_of_cpu ? -1 : child;
+		pid_t other_pid = c->other_rank == TASK ? child : -1;
+		/* A pinned and exclusive event of the CPU would clash with the NMI watchdog. */
+		pid_t pid = c->rank == CPU ? -1 : 0;
 		int fd = -1, member = -1, other;
 
+		self->attr.pinned = c->rank == PINNED;
 		if (c->other_config == PREC_DIST)
 			attr = self->attr;
-		attr.pinned = c->other_pinned;
+		attr.pinned = c->other_rank == PINNED;
 
 		if (comes_first)
-			fd = open_event(&self->attr, c->of_cpu ? -1 : 0, self->cpu, -1);
+			fd = open_event(&self->attr, pid, self->cpu, -1);
 		other = open_event(&attr, other_pid, sibling, -1);
 		/* The second takes the counter that faces PREC_DIST's. */
 		if (c->other_config == CORRUPTING)
 			member = open_event(&attr, other_pid, sibling, other);
 		if (!comes_first)
-			fd = open_event(&self->attr, c->of_cpu ? -1 : 0, self->cpu, -1);
+			fd = open_event(&self->attr, pid, self->cpu, -1);
 		ASSERT_GE(fd, 0);
 		ASSERT_GE(other, 0);
 
 		start = read_event(fd);
 		other_start = read_event(other);
-		spin_for_ms(TICKS * tick_in_us() / 1000);
+		spin_for_ms(RUN_MS);
 		EXPECT_LE(abs(share_since(fd, start) - c->share), SLACK)
 			TH_LOG("PREC_DIST in case %d", i);
 		EXPECT_LE(abs(share_since(other, other_start) - (100 - c->share)), SLACK)
 			TH_LOG("the sibling's event in case %d", i);
+		/* A pinned event that went on stopped has to have been started. */
+		if (c->share == 100)
+			EXPECT_GT(read_event(fd).count, start.count);
+		if (c->share == 0)
+			EXPECT_GT(read_event(other).count, other_start.count);
 		close(member);
 		close(fd);
 		close(other);
 	}
 	kill(child, SIGKILL);
+}
+
+/* PREC_DIST goes first each time that its task wakes, which is several times in a tick. */
+TEST_F(prec_dist, hands_the_counters_back)
+{
+	int sibling = sibling_of(self->cpu), fd, other;
+	struct reading used, left;
+
+	if (!self->alone || sibling < 0)
+		SKIP(return, "needs Sandy Bridge with hyperthreading");
+	other = open_cpu_wide(sibling, BRANCHES, false);
+	if (other == -EACCES)
+		SKIP(return, "CPU-wide events need privilege");
+
+	self->attr.pinned = 1;
+	fd = open_event(&self->attr, 0, -1, -1);
+	for (int i = 0; i < 400; i++)
+		usleep(tick_in_us() / 4);
+
+	used = read_event(fd);
+	left = read_event(other);
+	EXPECT_TRUE(always_ran(fd));
+	EXPECT_LT(left.running, left.enabled);
+	EXPECT_GT(used.running + left.running, left.enabled * 2 / 3);
 }
 
 /* It could put anybody's events off the sibling thread. */
