@@ -33,7 +33,6 @@ static struct cpu_hw_events {
 	int n_pebs;
 #endif
 	struct { int exclusive_present; } *excl_cntrs;
-	struct event_constraint *constraint_list;
 	struct pmu *pmu;
 } cpu_hw_events;
 
