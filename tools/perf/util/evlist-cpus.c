@@ -126,7 +126,7 @@ bool evsel__place_raw_code(struct evsel *evsel, struct perf_cpu_map *cpus)
 	struct perf_pmu *pmu = NULL;
 
 	while ((pmu = perf_pmus__scan_core(pmu)) != NULL) {
-		if (perf_cpu_map__is_subset(pmu->cpus, cpus))
+		if (!pmu->is_offline && perf_cpu_map__is_subset(pmu->cpus, cpus))
 			break;
 	}
 	if (!pmu)
@@ -158,6 +158,39 @@ static void place_raw_codes(struct evlist *evlist, struct perf_cpu_map *requeste
 		pr_warning("Note: the raw code %.*s is opened on %s only. For every type of core, write cpu/%.*s/\n",
 			   len, text, evsel->pmu->name, len, text);
 		advise = false;
+	}
+}
+
+/* A metric refers to each of its events, which therefore stay and are not supported. */
+static bool is_offline_copy(struct evsel *evsel, void *arg __maybe_unused)
+{
+	return evsel->origin.wildcard && evsel->pmu && evsel->pmu->is_offline && !evsel->metric_id;
+}
+
+/* For a freshly parsed list, whose groups are final. */
+int evsels__drop_offline_copies(struct list_head *list)
+{
+	struct evsel *evsel;
+
+	__evlist__for_each_entry(list, evsel) {
+		if (is_offline_copy(evsel, /*arg=*/NULL))
+			return evsels__prune(list, is_offline_copy, /*arg=*/NULL);
+	}
+	return 0;
+}
+
+static void note_offline_pmus(struct evlist *evlist)
+{
+	struct perf_pmu *pmu = NULL;
+	bool uses_cores = false;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel)
+		uses_cores |= evsel->core.is_pmu_core;
+
+	while (uses_cores && (pmu = perf_pmus__scan_core(pmu)) != NULL) {
+		if (pmu->is_offline)
+			pr_warning("Note: %s left out, as all its CPUs are offline.\n", pmu->name);
 	}
 }
 
@@ -207,6 +240,8 @@ int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise
 			return 0;
 	}
 
+	if (advise && !requested)
+		note_offline_pmus(evlist);
 	place_raw_codes(evlist, requested, advise);
 	if (!requested)
 		return 0;

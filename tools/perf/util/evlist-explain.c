@@ -24,7 +24,9 @@ static void explain_member(struct evsel *evsel, FILE *fp)
 	u64 mask = evsel__acr_mask(evsel);
 
 	fprintf(fp, "  %s: ", evsel__name(evsel));
-	if (samples)
+	if (!evsel->supported)
+		fputs("not supported", fp);
+	else if (samples)
 		fprintf(fp, "%s=%" PRIu64, attr->freq ? "freq" : "period",
 			(u64)attr->sample_period);
 	else
@@ -41,10 +43,13 @@ static void explain_member(struct evsel *evsel, FILE *fp)
 	fputc('\n', fp);
 }
 
-static void explain_group(struct evsel *leader, FILE *fp)
+/* Returns false if it is a group that did not open whole. */
+static bool explain_group(struct evsel *leader, FILE *fp)
 {
 	struct perf_cpu_map *cpus = evsel__cpus(leader);
-	struct evsel *pos;
+	int left = leader->core.nr_members ?: 1;
+	struct evsel *pos = leader;
+	bool whole = true;
 	char buf[256];
 
 	fprintf(fp, "%s on %s", leader->core.nr_members > 1 ? "group" : "event",
@@ -60,11 +65,26 @@ static void explain_group(struct evsel *leader, FILE *fp)
 		leader->core.attr.exclusive ? ", exclusive" : "",
 		leader->weak_group ? ", weak" : "");
 
-	for_each_group_evsel(pos, leader)
+	/* An event that has left the group may still stand between its members. */
+	evlist__for_each_entry_from(leader->evlist, pos) {
+		if (!evsel__has_leader(pos, leader))
+			continue;
 		explain_member(pos, fp);
+		whole &= pos->supported;
+		if (!--left)
+			break;
+	}
+	return whole || leader->core.nr_members <= 1;
 }
 
-/* Return: 0, or -EINVAL if a group that must stay whole does not fit or cannot run. */
+/**
+ * evlist__explain - Print the groups.
+ * @evlist: Events that the tool has tried to open. It has said why any was refused.
+ * @target: What they measure.
+ * @fp: Where to print.
+ *
+ * Return: 0, or -EINVAL if a group did not open whole or cannot run.
+ */
 int evlist__explain(struct evlist *evlist, const struct target *target, FILE *fp)
 {
 	struct pinned_groups pinned;
@@ -73,25 +93,19 @@ int evlist__explain(struct evlist *evlist, const struct target *target, FILE *fp
 
 	pinned_groups__init(&pinned, evlist);
 	evlist__for_each_entry(evlist, leader) {
-		struct strbuf clash = STRBUF_INIT;
-		bool opens;
+		struct strbuf cause = STRBUF_INIT;
 
 		if (!evsel__is_group_leader(leader))
 			continue;
 
-		explain_group(leader, fp);
-		opens = !evsel__explain_clash(leader, target, &pinned, &clash);
-		if (opens && !evsel__explain_no_room(leader, target, &pinned, &clash))
-			continue;
-
-		if (!opens && leader->weak_group && !leader->indivisible) {
-			fputs("  It does not fit, so its events will be opened one by one.\n", fp);
-		} else {
+		if (!explain_group(leader, fp)) {
+			ret = -EINVAL;
+		} else if (evsel__explain_no_room(leader, target, &pinned, &cause)) {
 			fflush(fp);
-			fputs(clash.buf, stderr);
+			fputs(cause.buf, stderr);
 			ret = -EINVAL;
 		}
-		strbuf_release(&clash);
+		strbuf_release(&cause);
 	}
 	return ret;
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Remove events that have not been opened yet, and leave the groups as the
+ * Remove events that are not open, and leave the groups as the
  * parser would have made them without those events.
  */
 #include "evlist-prune.h"
+
+#include <perf/cpumap.h>
 
 #include "evlist.h"
 #include "evsel.h"
@@ -31,8 +33,12 @@ void evsel__move_group_attrs(struct evsel *from, struct evsel *to)
 {
 	to->core.attr.pinned |= from->core.attr.pinned;
 	to->core.attr.exclusive |= from->core.attr.exclusive;
+	to->core.attr.disabled |= from->core.attr.disabled;
+	to->core.attr.enable_on_exec |= from->core.attr.enable_on_exec;
 	from->core.attr.pinned = 0;
 	from->core.attr.exclusive = 0;
+	from->core.attr.disabled = 0;
+	from->core.attr.enable_on_exec = 0;
 
 	if (!to->group_name) {
 		to->group_name = from->group_name;
@@ -216,17 +222,26 @@ int evsels__prune(struct list_head *list, evsel__unwanted_fn unwanted, void *arg
 /* Like evsels__prune(), for events that are in an evlist. */
 int evlist__prune(struct evlist *evlist, evsel__unwanted_fn unwanted, void *arg)
 {
+	struct perf_evlist *core = evlist__core(evlist);
 	struct evsel *evsel;
 	int trackers = 0, err;
 
 	evlist__for_each_entry(evlist, evsel)
 		trackers += evsel->tracking;
 
-	err = evsels__prune(&evlist__core(evlist)->entries, unwanted, arg);
+	err = evsels__prune(&core->entries, unwanted, arg);
 
 	evlist__for_each_entry(evlist, evsel)
 		trackers -= evsel->tracking;
 	if (trackers && !evlist__empty(evlist))
 		evlist__first(evlist)->tracking = true;
+
+	/* If the maps are made, a CPU that has lost all its events gets no buffer. */
+	if (!err && core->all_cpus) {
+		perf_cpu_map__put(core->all_cpus);
+		core->all_cpus = NULL;
+		evlist__for_each_entry(evlist, evsel)
+			err = err ?: perf_cpu_map__merge(&core->all_cpus, evsel->core.cpus);
+	}
 	return err;
 }

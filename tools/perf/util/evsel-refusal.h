@@ -8,6 +8,7 @@ struct evsel;
 struct strbuf;
 struct target;
 
+void evsel__probe_precision(struct evsel *evsel, const struct target *target, int err);
 bool evsel__explain_refusal(struct evsel *evsel, const struct target *target, int err,
 			    struct strbuf *sb);
 

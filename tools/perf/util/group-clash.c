@@ -31,6 +31,17 @@ static bool members__has(const struct members *set, const struct evsel *evsel)
 	return false;
 }
 
+static void members__remove(struct members *set, const struct evsel *evsel)
+{
+	int nr = 0;
+
+	for (int i = 0; i < set->nr; i++) {
+		if (set->evsels[i] != evsel)
+			set->evsels[nr++] = set->evsels[i];
+	}
+	set->nr = nr;
+}
+
 static bool last_is_refused(struct group_trial *trial, struct members *set)
 {
 	bool opened = true;
@@ -48,6 +59,31 @@ static bool opens_alone(const struct group_trial *like, struct evsel *evsel)
 
 	trial.nr_fds = 0;
 	return !last_is_refused(&trial, &alone);
+}
+
+static bool opens_by_itself(struct evsel *evsel, const struct target *target)
+{
+	struct group_trial trial;
+
+	group_trial__init(&trial, evsel, target);
+	return !evsel__prepare_open(evsel, evsel__cpus(evsel), evsel->core.threads) &&
+	       opens_alone(&trial, evsel);
+}
+
+/* Was @evsel refused because its type of core lacks it, while another type has it? */
+bool evsel__only_on_other_core_type(struct evsel *evsel, const struct target *target)
+{
+	struct evsel *copy;
+
+	if (!evsel->origin.wildcard || !evsel->core.is_pmu_core || opens_by_itself(evsel, target))
+		return false;
+
+	evlist__for_each_entry(evsel->evlist, copy) {
+		if (copy != evsel && copy->supported && evsel__same_written_event(copy, evsel) &&
+		    opens_by_itself(copy, target))
+			return true;
+	}
+	return false;
 }
 
 /* Leave out every member that the refusal of the last one does not depend on. */
@@ -146,8 +182,8 @@ static void find_smaller_clash(struct group_trial *trial, struct members *all,
 bool members__fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
 			 struct members *group)
 {
-	int left = 0, before = rest->nr;
-	bool has_hardware = false;
+	struct members hardware = { .nr = 0 };
+	int before = rest->nr;
 
 	group->nr = 0;
 	if (timer && group_trial__add(trial, timer, NULL, 0))
@@ -156,26 +192,22 @@ bool members__fill_group(struct group_trial *trial, struct evsel *timer, struct 
 	for (int i = 0; i < rest->nr; i++) {
 		struct evsel *evsel = rest->evsels[i];
 
-		if (!group_trial__add(trial, evsel, NULL, 0)) {
-			rest->evsels[left++] = evsel;
+		if (!group_trial__add(trial, evsel, NULL, 0))
 			continue;
-		}
 
 		members__add(group, evsel);
-		if (evsel__is_software(evsel))
-			continue;
-
-		/* One that cannot run even alone is no better off in a later group. */
-		if (has_hardware && !group_trial__can_run(trial, group->evsels, group->nr)) {
-			group_trial__drop_last(trial);
-			group->nr--;
-			rest->evsels[left++] = evsel;
-		}
-		has_hardware = true;
+		if (!evsel__is_software(evsel))
+			members__add(&hardware, evsel);
 	}
-	rest->nr = left;
 	group_trial__close(trial);
-	return left < before;
+
+	/* One that cannot run even alone is no better off in a later group. */
+	while (hardware.nr > 1 && !group_trial__can_run(trial, hardware.evsels, hardware.nr))
+		members__remove(group, hardware.evsels[--hardware.nr]);
+
+	for (int i = 0; i < group->nr; i++)
+		members__remove(rest, group->evsels[i]);
+	return rest->nr < before;
 }
 
 static void suggest_split(struct group_trial *trial, const struct members *all, struct strbuf *sb)

@@ -17,6 +17,7 @@ bool members__collect(struct evsel *leader, bool hardware_only, struct members *
 bool members__fill_group(struct group_trial *trial, struct evsel *timer, struct members *rest,
 			 struct members *group);
 
+bool evsel__only_on_other_core_type(struct evsel *evsel, const struct target *target);
 bool evsel__explain_clash(struct evsel *leader, const struct target *target,
 			  const struct pinned_groups *pinned, struct strbuf *sb);
 bool evsel__explain_no_room(struct evsel *leader, const struct target *target,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Split groups that would not count right as they are, before they are opened. */
+/* Split groups that would not count right as they are. */
 #include "group-split.h"
 
 #include "evlist.h"
@@ -57,107 +57,47 @@ static void split_off(struct evsel **part, int nr, struct list_head *moved)
 	}
 }
 
-/* Returns true also if the first is refused. Then the real open has fallbacks to try. */
-static bool works_whole(struct group_trial *trial, struct members *hardware)
+/**
+ * evsel__split_weak_group - Split a group that did not open into groups that open and run.
+ * @leader: Its leader, which goes on to lead the first part. No member may be open.
+ * @target: What the group measures.
+ *
+ * The parts are weak too, and follow each other in the list.
+ *
+ * Return: false, with nothing changed, if trials find no such split.
+ */
+bool evsel__split_weak_group(struct evsel *leader, const struct target *target)
 {
-	int opened = 0;
-
-	while (opened < hardware->nr &&
-	       group_trial__add(trial, hardware->evsels[opened], hardware->evsels, hardware->nr))
-		opened++;
-	group_trial__close(trial);
-
-	return !opened || (opened == hardware->nr &&
-			   group_trial__can_run(trial, hardware->evsels, hardware->nr));
-}
-
-static void split_weak_group(struct evsel *leader, const struct target *target,
-			     const struct pinned_groups *pinned)
-{
+	struct pinned_groups pinned;
 	struct members rest, part;
 	struct group_trial trial;
+	struct evsel *first;
 	LIST_HEAD(moved);
 
-	if (!members__collect(leader, /*hardware_only=*/true, &rest))
-		return;
+	if (evsel__is_aux_event(leader) || !members__collect(leader, /*hardware_only=*/true, &rest))
+		return false;
 
+	pinned_groups__init(&pinned, leader->evlist);
 	group_trial__init(&trial, leader, target);
-	trial.pinned_groups = pinned;
-	if (works_whole(&trial, &rest))
-		return;
+	trial.pinned_groups = &pinned;
 
 	/* The first part stays where it is, with the software events. */
+	first = rest.evsels[0];
 	members__fill_group(&trial, /*timer=*/NULL, &rest, &part);
+	if (!rest.nr || rest.evsels[0] == first)
+		return false;
+
 	while (members__fill_group(&trial, /*timer=*/NULL, &rest, &part))
 		split_off(part.evsels, part.nr, &moved);
 	for (int i = 0; i < rest.nr; i++)
 		split_off(&rest.evsels[i], 1, &moved);
 	splice_behind(&moved, leader);
+	renumber(leader->evlist);
+	return true;
 }
 
-/**
- * evlist__split_weak_groups - Split each weak group that cannot open or run whole.
- * @evlist: Events whose maps are made.
- * @target: What they measure.
- *
- * The parts are weak too. One that fails all the same falls apart when it is opened.
- */
-void evlist__split_weak_groups(struct evlist *evlist, const struct target *target)
-{
-	struct pinned_groups pinned;
-	struct evsel *leader;
-
-	pinned_groups__init(&pinned, evlist);
-	evlist__for_each_entry(evlist, leader) {
-		if (leader->weak_group && leader->core.nr_members > 1 && !leader->indivisible &&
-		    !evsel__is_aux_event(leader))
-			split_weak_group(leader, target, &pinned);
-	}
-	renumber(evlist);
-}
-
-/* Closing a tracepoint takes long, and neither those nor the kernel's own are refused. */
-static bool is_refused(struct evsel *evsel, const struct target *target)
-{
-	u32 type = evsel->core.attr.type;
-	struct group_trial trial;
-	bool opens;
-
-	if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
-	    evsel__prepare_open(evsel, evsel__cpus(evsel), evsel->core.threads))
-		return false;
-
-	group_trial__init(&trial, evsel, target);
-	opens = group_trial__add(&trial, evsel, /*plan=*/NULL, 0);
-	group_trial__close(&trial);
-	return !opens;
-}
-
-static int mark_misfits(struct evsel **written, int nr, void *target)
-{
-	struct evsel *hybrid = NULL;
-	bool per_core_type = false;
-
-	for (int i = 0; i < nr; i++) {
-		if (!evsel__is_hybrid(written[i]))
-			continue;
-		per_core_type |= hybrid && hybrid->pmu != written[i]->pmu;
-		hybrid = written[i];
-	}
-
-	for (int i = 0; i < nr; i++) {
-		struct evsel *evsel = written[i];
-
-		evsel->reset_group = evsel__is_software(evsel) &&
-				     evsel__leader(evsel)->core.nr_members > 1 &&
-				     (per_core_type || evsel__is_tool(evsel) ||
-				      is_refused(evsel, target));
-	}
-	return 0;
-}
-
-/* Each marked member becomes an event by itself. The first of the others leads those. */
-static void release_marked(struct evsel *leader)
+/* Each @misfit member becomes an event by itself. The first of the others leads those. */
+static void release_members(struct evsel *leader, bool (*misfit)(const struct evsel *))
 {
 	struct list_head *list = &evlist__core(leader->evlist)->entries;
 	struct evsel *pos = leader, *next, *heir = NULL;
@@ -167,12 +107,15 @@ static void release_marked(struct evsel *leader)
 		if (!evsel__has_leader(pos, leader))
 			break;
 
-		if (!heir && !pos->reset_group)
-			heir = pos;
-		change_leader(pos, pos->reset_group ? pos : heir);
-		if (heir && pos->reset_group)
+		if (!misfit(pos)) {
+			heir = heir ?: pos;
+			change_leader(pos, heir);
+			continue;
+		}
+		perf_evsel__close(&pos->core);
+		change_leader(pos, pos);
+		if (heir)
 			list_move_tail(&pos->core.node, &moved);
-		pos->reset_group = false;
 	}
 
 	if (heir && heir != leader)
@@ -181,23 +124,121 @@ static void release_marked(struct evsel *leader)
 		splice_behind(&moved, heir);
 }
 
+/* A group is read as a whole, which fails if the kernel has refused one of its members. */
+static bool must_leave(const struct evsel *evsel)
+{
+	return !evsel->supported && (evsel->weak_group || evsel__is_software(evsel));
+}
+
+/* Is it no use to open more of @evsel's group before evlist__regroup()? */
+bool evsel__awaits_regrouping(const struct evsel *evsel)
+{
+	const struct evsel *leader = evsel__leader(evsel);
+
+	/* A default metric is given up with its leader, and takes no counters from the others. */
+	return leader->core.nr_members > 1 &&
+	       (leader->overfull || (must_leave(leader) && !leader->skippable));
+}
+
+/* A member whose CPUs do not match has left its group, but not its place in the list. */
+static void close_ranks(struct evsel *leader)
+{
+	struct list_head *list = &evlist__core(leader->evlist)->entries;
+	struct evsel *pos = leader, *next, *last = leader;
+	int left = leader->core.nr_members;
+
+	list_for_each_entry_safe_from(pos, next, list, core.node) {
+		if (!evsel__has_leader(pos, leader))
+			continue;
+		if (pos != leader)
+			list_move(&pos->core.node, &last->core.node);
+		last = pos;
+		if (!--left)
+			break;
+	}
+}
+
+static void dissolve(struct evsel *leader)
+{
+	struct evsel *pos;
+
+	/* Some events stay in their group all the same. Do not come back to those. */
+	for_each_group_evsel(pos, leader)
+		pos->weak_group = false;
+	evlist__reset_weak_group(leader->evlist, leader, /*close=*/false);
+}
+
 /**
- * evlist__ungroup_software - Take software events out of groups that they do not suit.
- * @evlist: Events to count, whose maps are made.
+ * evlist__regroup - Repair the groups that did not open whole, where that is allowed.
+ * @evlist: Events to count, after an attempt to open them.
  * @target: What they measure.
  *
- * A group is read as a whole, which fails if the kernel does not have one of its
- * members: a tool event, or one that it has refused. And a software event counts
- * only while its group runs, which for a wildcard's group is on one type of core.
+ * A group that has opened costs nothing here.
+ *
+ * Return: Whether some events have to be opened again. Those have reset_group set.
  */
-void evlist__ungroup_software(struct evlist *evlist, const struct target *target)
+bool evlist__regroup(struct evlist *evlist, const struct target *target)
 {
-	struct evsel *leader;
+	struct evsel *leader, *pos;
+	bool again = false;
 
-	evsels__visit_written_groups(&evlist__core(evlist)->entries, mark_misfits, (void *)target);
+	evlist__for_each_entry(evlist, pos)
+		pos->reset_group = false;
+
 	evlist__for_each_entry(evlist, leader) {
-		if (leader->core.nr_members > 1)
-			release_marked(leader);
+		if (leader->core.nr_members <= 1)
+			continue;
+
+		if (evsel__awaits_regrouping(leader)) {
+			close_ranks(leader);
+			for_each_group_evsel(pos, leader) {
+				perf_evsel__close(&pos->core);
+				pos->reset_group = true;
+			}
+			again = true;
+		}
+		release_members(leader, must_leave);
+
+		if (leader->overfull && !evsel__split_weak_group(leader, target))
+			dissolve(leader);
+		leader->overfull = false;
 	}
+	renumber(evlist);
+	return again;
+}
+
+static int release_software(struct evsel **written, int nr, void *arg __maybe_unused)
+{
+	bool (*misfit)(const struct evsel *) = evsel__is_tool;
+	struct evsel *hybrid = NULL;
+
+	for (int i = 0; i < nr; i++) {
+		if (!evsel__is_hybrid(written[i]))
+			continue;
+		if (hybrid && hybrid->pmu != written[i]->pmu)
+			misfit = evsel__is_software;
+		hybrid = written[i];
+	}
+
+	for (int i = 0; i < nr; i++) {
+		struct evsel *leader = evsel__leader(written[i]);
+
+		if (leader->core.nr_members > 1 && misfit(written[i]))
+			release_members(leader, misfit);
+	}
+	return 0;
+}
+
+/**
+ * evlist__ungroup_software - Take software events out of groups that they do not suit.
+ * @evlist: Events to count, which are not open yet.
+ *
+ * The kernel knows nothing of a tool event, so its group could not be read. And a
+ * software event counts only while its group runs, which for a wildcard's group is
+ * on one type of core.
+ */
+void evlist__ungroup_software(struct evlist *evlist)
+{
+	evsels__visit_written_groups(&evlist__core(evlist)->entries, release_software, NULL);
 	renumber(evlist);
 }

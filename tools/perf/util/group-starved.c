@@ -5,10 +5,9 @@
  */
 #include "group-starved.h"
 
+#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#include <internal/xyarray.h>
+#include <perf/threadmap.h>
 
 #include "debug.h"
 #include "evlist.h"
@@ -17,11 +16,11 @@
 #include "group-clash.h"
 #include "group-trial.h"
 #include "pmu.h"
+#include "sampled-share.h"
+#include "smt.h"
 #include "strbuf.h"
 #include "target.h"
 #include "util.h"
-
-#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 /* Each warning lists the other events, and searches /proc. */
 #define MAX_WARNINGS 4
@@ -35,64 +34,41 @@ struct starved {
 /* In order of precedence, when the CPUs and the members of a group differ. */
 enum fate {
 	FATE_NOT_ENABLED,
-	/* The event reports no times, so it may have run all the same. */
+	/* The event reports no times, so its target may just have been idle. */
 	FATE_COUNTED_NOTHING,
 	FATE_NEVER_RAN,
 	FATE_RAN,
 };
 
-static bool reads_group(const struct evsel *evsel)
+static enum fate read_fate(struct evsel *evsel, int cpu_map_idx, int thread)
 {
-	return evsel->core.attr.read_format & PERF_FORMAT_GROUP;
-}
+	struct perf_counts_values count;
+	int err = evsel__read_times(evsel, cpu_map_idx, thread, &count);
 
-static enum fate read_fate(struct evsel *evsel, int fd, u64 *values, size_t size)
-{
-	u64 format = evsel->core.attr.read_format;
-	ssize_t got = read(fd, values, size);
-
-	/* That is how a pinned event says that it could not get on. */
-	if (got == 0)
+	if (err == -EBUSY)
 		return FATE_NEVER_RAN;
 	/* Not knowing is no reason to warn. */
-	if (got < 0)
+	if (err || count.run || count.val)
 		return FATE_RAN;
-
-	if ((format & READ_TIMES) == READ_TIMES) {
-		if (values[2])
-			return FATE_RAN;
-		return values[1] ? FATE_NEVER_RAN : FATE_NOT_ENABLED;
-	}
-	return values[reads_group(evsel) ? 1 : 0] ? FATE_RAN : FATE_COUNTED_NOTHING;
-}
-
-static enum fate event_fate(struct evsel *evsel)
-{
-	size_t size = perf_evsel__read_size(&evsel->core);
-	struct xyarray *fds = evsel->core.fd;
-	enum fate fate = FATE_NOT_ENABLED;
-	u64 *values = malloc(size);
-
-	if (!values || !fds || evsel__is_non_perf_event_open_pmu(evsel))
-		goto out;
-
-	for (int cpu = 0; cpu < xyarray__max_x(fds) && fate != FATE_RAN; cpu++) {
-		for (int thread = 0; thread < xyarray__max_y(fds) && fate != FATE_RAN; thread++) {
-			int *fd = xyarray__entry(fds, cpu, thread);
-
-			fate = max(fate, read_fate(evsel, *fd, values, size));
-		}
-	}
-out:
-	free(values);
-	return fate;
+	if (!evsel__has_times(evsel))
+		return FATE_COUNTED_NOTHING;
+	return count.ena ? FATE_NEVER_RAN : FATE_NOT_ENABLED;
 }
 
 static enum fate member_fate(struct evsel *evsel)
 {
-	if (!evsel->supported || evsel__is_software(evsel))
-		return FATE_NOT_ENABLED;
-	return event_fate(reads_group(evsel) ? evsel__leader(evsel) : evsel);
+	int nr_threads = perf_thread_map__nr(evsel->core.threads);
+	enum fate fate = FATE_NOT_ENABLED;
+
+	if (!evsel->supported || evsel__is_software(evsel) ||
+	    evsel__is_non_perf_event_open_pmu(evsel))
+		return fate;
+
+	for (int idx = 0; idx < evsel__nr_cpus(evsel) && fate != FATE_RAN; idx++) {
+		for (int thread = 0; thread < nr_threads && fate != FATE_RAN; thread++)
+			fate = max(fate, read_fate(evsel, idx, thread));
+	}
+	return fate;
 }
 
 static enum fate group_fate(struct evsel *leader, struct evsel **written, int nr,
@@ -145,38 +121,67 @@ static void list_rivals(struct evsel *leader, const struct perf_pmu *pmu, struct
 			      "  - the other events of this command, if the run was too short for all to have a turn\n");
 }
 
-static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
-		 const struct starved *starved)
+static void list_causes(struct evsel *leader, struct evsel *member, const struct target *target,
+			struct strbuf *sb)
 {
-	const struct target *target = starved->target;
 	bool exclusive = leader->core.attr.exclusive;
-	struct strbuf sb = STRBUF_INIT;
 	char processes[BUFSIZ];
 
-	if (evsel__explain_no_room(leader, target, &starved->pinned, &sb))
-		goto out;
-
-	strbuf_addf(&sb, "The %s%s '%s' %s on %s. What can be in its way:\n",
+	strbuf_addf(sb, "The %s%s '%s' never ran on %s. What can be in its way:\n",
 		    exclusive ? "exclusive " : leader->core.attr.pinned ? "pinned " : "",
 		    leader->core.nr_members > 1 ? "group of" : "event", evsel__written_name(leader),
-		    fate == FATE_NEVER_RAN ? "never ran" : "counted nothing, and may not have run",
 		    evsel__pmu_name(member));
 
 	if (evsel__is_hybrid(member) && !target__has_cpu(target))
-		strbuf_addstr(&sb, "  - the workload, if it never ran on that type of core\n");
+		strbuf_addstr(sb, "  - the workload, if it never ran on that type of core\n");
 	/* For any other group, the trial has cleared the watchdog. */
 	if ((exclusive || leader->core.nr_members <= 1) && member->core.is_pmu_core &&
 	    sysctl__nmi_watchdog_enabled())
-		strbuf_addstr(&sb,
+		strbuf_addstr(sb,
 			      "  - the NMI watchdog: echo 0 > /proc/sys/kernel/nmi_watchdog\n");
-	list_rivals(leader, member->pmu, &sb);
-	strbuf_addf(&sb, "  - %s events of other programs\n",
+	list_rivals(leader, member->pmu, sb);
+	if (exclusive && member->core.is_pmu_core && smt_on())
+		strbuf_addstr(sb,
+			      "  - events on the other hyperthread, if it needs the whole core\n");
+	strbuf_addf(sb, "  - %s events of other programs\n",
 		    exclusive ? "any" : "pinned, exclusive or CPU-wide");
 	if (dump_perf_event_processes(processes, sizeof(processes)))
-		strbuf_addstr(&sb, processes);
-out:
-	pr_warning("%s", sb.buf);
+		strbuf_addstr(sb, processes);
+}
+
+static void warn(struct evsel *leader, struct evsel *member, enum fate fate,
+		 struct starved *starved)
+{
+	bool shown = starved->nr < MAX_WARNINGS;
+	struct strbuf sb = STRBUF_INIT;
+	bool no_room;
+
+	/* Without times, it takes a trial to tell a group that waited from an idle target. */
+	no_room = (shown || fate == FATE_COUNTED_NOTHING) &&
+		  evsel__explain_no_room(leader, starved->target, &starved->pinned, &sb);
+	if (!no_room && fate == FATE_COUNTED_NOTHING)
+		return;
+
+	leader->diagnosed = true;
+	starved->nr++;
+	if (shown) {
+		if (!no_room)
+			list_causes(leader, member, starved->target, &sb);
+		pr_warning("%s", sb.buf);
+	}
 	strbuf_release(&sb);
+}
+
+/* Its leader need not be the metric's: perf adds one to some events. */
+static bool is_metric_group(struct evsel *leader)
+{
+	struct evsel *pos;
+
+	for_each_group_evsel(pos, leader) {
+		if (pos->metric_id)
+			return true;
+	}
+	return false;
 }
 
 static int check_written_group(struct evsel **written, int nr, void *arg)
@@ -190,7 +195,7 @@ static int check_written_group(struct evsel **written, int nr, void *arg)
 		enum fate fate;
 
 		if (!evsel__is_group_leader(leader) || !leader->supported || leader->diagnosed ||
-		    leader->metric_id || leader->cgrp || evsel__is_bpf(leader) ||
+		    is_metric_group(leader) || leader->cgrp || evsel__is_bpf(leader) ||
 		    !(leader->core.nr_members > 1 || attr->pinned || attr->exclusive))
 			continue;
 
@@ -199,11 +204,7 @@ static int check_written_group(struct evsel **written, int nr, void *arg)
 			continue;
 
 		fate = group_fate(leader, written, nr, starved->target);
-		if (fate != FATE_NEVER_RAN && fate != FATE_COUNTED_NOTHING)
-			continue;
-
-		leader->diagnosed = true;
-		if (starved->nr++ < MAX_WARNINGS)
+		if (fate == FATE_NEVER_RAN || fate == FATE_COUNTED_NOTHING)
 			warn(leader, member, fate, starved);
 	}
 	return 0;

@@ -18,12 +18,15 @@
 #include "../perf-sys.h"
 #include "affinity.h"
 #include "cgroup.h"
+#include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel-origin.h"
+#include "evsel_fprintf.h"
 #include "intel-acr.h"
 #include "pmu.h"
 #include "pmus.h"
+#include "string2.h"
 #include "target.h"
 #include "util.h"
 
@@ -40,7 +43,7 @@ void group_trial__init(struct group_trial *trial, struct evsel *leader,
 
 	trial->leader = leader;
 	trial->nr_fds = 0;
-	trial->flags = leader->open_flags;
+	trial->flags = leader->cgrp ? PERF_FLAG_PID_CGROUP : 0;
 	trial->pinned = false;
 	trial->pinned_groups = NULL;
 	trial->cpu = perf_cpu_map__cpu(evsel__cpus(pickiest), 0).cpu;
@@ -51,6 +54,30 @@ void group_trial__init(struct group_trial *trial, struct evsel *leader,
 		trial->pid = -1;
 	else
 		trial->pid = 0;
+}
+
+static int print_field(FILE *fp, const char *name, const char *val, void *priv __maybe_unused)
+{
+	return fprintf(fp, "  %-32s %s\n", name, val);
+}
+
+/* With -vv, a trial shows as any other open does. */
+static int open_attr(struct group_trial *trial, struct perf_event_attr *attr)
+{
+	int group_fd = trial->nr_fds ? trial->fds[0] : -1;
+	int fd = sys_perf_event_open(attr, trial->pid, trial->cpu, group_fd, trial->flags);
+
+	if (fd < 0)
+		fd = -errno;
+
+	if (verbose >= 2 || debug_peo_args) {
+		fprintf(stderr, "%.60s\ntrial perf_event_attr:\n", graph_dotted_line);
+		perf_event_attr__fprintf(stderr, attr, print_field, NULL);
+		fprintf(stderr, "%.60s\n", graph_dotted_line);
+	}
+	pr_debug2_peo("sys_perf_event_open: pid %d  cpu %d  group_fd %d  flags %#lx = %d\n",
+		      trial->pid, trial->cpu, group_fd, trial->flags, fd);
+	return fd;
 }
 
 /* Falls back as a real open does, since the members past a refused one have not yet. */
@@ -69,22 +96,24 @@ static bool add_attr(struct group_trial *trial, struct perf_event_attr attr, boo
 	/* A driver leaves disabled siblings out when it checks a group. */
 	attr.disabled = leads;
 	attr.enable_on_exec = 0;
+	/* perf stat has not set this in the members that it did not come to. */
+	attr.inherit = leader->core.attr.inherit;
 
 	for (;;) {
-		int fd = sys_perf_event_open(&attr, trial->pid, trial->cpu,
-					     leads ? -1 : trial->fds[0], trial->flags);
+		int fd = open_attr(trial, &attr);
 
 		if (fd >= 0) {
 			trial->fds[trial->nr_fds++] = fd;
 			return true;
 		}
 
-		if (errno == EACCES && !attr.exclude_kernel) {
+		if (fd == -EACCES && !attr.exclude_kernel) {
 			attr.exclude_kernel = 1;
 			attr.exclude_hv = 1;
 		} else if (precise_max && attr.precise_ip) {
 			attr.precise_ip--;
 		} else {
+			errno = -fd;
 			return false;
 		}
 	}
@@ -116,7 +145,6 @@ bool group_trial__add_watchdog(struct group_trial *trial, struct evsel *like)
 		.size		= sizeof(attr),
 		.type		= PERF_TYPE_HARDWARE,
 		.config		= PERF_COUNT_HW_CPU_CYCLES,
-		.inherit	= like->core.attr.inherit,
 		.use_clockid	= like->core.attr.use_clockid,
 		.clockid	= like->core.attr.clockid,
 	};
@@ -129,17 +157,12 @@ bool group_trial__add_watchdog(struct group_trial *trial, struct evsel *like)
 	return add_attr(trial, attr, /*precise_max=*/false);
 }
 
-void group_trial__drop_last(struct group_trial *trial)
-{
-	close(trial->fds[--trial->nr_fds]);
-}
-
 /* Leaves the trial ready to start afresh. */
 void group_trial__close(struct group_trial *trial)
 {
 	/* The leader goes last: without it, its siblings would start to count. */
 	while (trial->nr_fds)
-		group_trial__drop_last(trial);
+		close(trial->fds[--trial->nr_fds]);
 }
 
 /* Pin the hardware events of a group to perf itself. Returns whether they get on the PMU. */

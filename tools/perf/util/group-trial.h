@@ -39,7 +39,6 @@ void group_trial__init(struct group_trial *trial, struct evsel *leader,
 bool group_trial__add(struct group_trial *trial, struct evsel *evsel,
 		      struct evsel **plan, int nr_planned);
 bool group_trial__add_watchdog(struct group_trial *trial, struct evsel *like);
-void group_trial__drop_last(struct group_trial *trial);
 void group_trial__close(struct group_trial *trial);
 bool group_trial__can_run(const struct group_trial *like, struct evsel **members, int nr);
 

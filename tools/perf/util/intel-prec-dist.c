@@ -2,7 +2,9 @@
 /*
  * Sandy Bridge samples INST_RETIRED.PREC_DIST truly only while the other general
  * counters are idle. The kernel therefore wants it to be exclusive, and refuses
- * it a sibling on a general counter. All it can say is EINVAL.
+ * it a sibling on a general counter. All it can say is EINVAL. With
+ * hyperthreading the other thread's counters have to be idle too, so the kernel
+ * also wants the privilege of CPU-wide events, or else says EACCES.
  */
 #include "intel-prec-dist.h"
 
@@ -12,11 +14,14 @@
 #include <linux/string.h>
 
 #include "debug.h"
+#include "event.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel-origin.h"
 #include "header.h"
+#include "smt.h"
 #include "strbuf.h"
+#include "target.h"
 
 #define PREC_DIST_CODE		0x01c0
 /* Event, unit mask, edge, any-thread, invert and threshold. */
@@ -56,39 +61,66 @@ static void suggest_exclusive(struct evsel *leader, struct strbuf *sb)
 	free(members);
 }
 
-static void explain_rule(struct evsel *prec_dist, struct strbuf *sb)
+static void explain_privilege(struct strbuf *sb)
+{
+	strbuf_addf(sb,
+		    "\nWith hyperthreading that stops the other thread's events too, which takes privilege.\n"
+		    "Run perf as root or with CAP_PERFMON, or lower kernel.perf_event_paranoid from %d to 0.\n"
+		    "Imprecise sampling of the event needs neither.", perf_event_paranoid());
+}
+
+/* EACCES is the rule's doing only if perf_event_paranoid allows the rest of the request. */
+static bool lacks_privilege(const struct evsel *evsel, const struct target *target)
+{
+	return !perf_event_paranoid_check(0) && !target__has_cpu(target) &&
+	       perf_event_paranoid_check(evsel->core.attr.exclude_kernel ? 2 : 1);
+}
+
+static void explain_rule(struct evsel *prec_dist, int err, struct strbuf *sb)
 {
 	struct evsel *leader = evsel__leader(prec_dist);
 
 	strbuf_addf(sb,
 		    "On Sandy Bridge, '%s' (INST_RETIRED.PREC_DIST) samples precisely only while\n"
 		    "the other general counters are idle.", evsel__written_name(prec_dist));
-	if (leader->core.nr_members > 1)
+	if (err == EINVAL && leader->core.nr_members > 1)
 		strbuf_addstr(sb, " Its group can hold only fixed-counter and software events.");
+	/* Without exclusive access the kernel has not come to the privilege yet. */
+	if (err == EACCES || (smt_on() && !perf_event_paranoid_check(0)))
+		explain_privilege(sb);
 	if (!leader->core.attr.exclusive)
 		suggest_exclusive(leader, sb);
 }
 
-bool prec_dist__explain_refusal(struct evsel *evsel, int err, struct strbuf *sb)
+bool prec_dist__explain_refusal(struct evsel *evsel, const struct target *target, int err,
+				struct strbuf *sb)
 {
 	struct evsel *leader = evsel__leader(evsel), *pos;
+	/* With :P it has failed even imprecisely. */
+	bool precise = evsel->core.attr.precise_ip && !evsel->precise_max;
 
-	if (err != EINVAL || !evsel->evlist || !evsel->core.is_pmu_core)
+	if (!evsel->evlist || !evsel->core.is_pmu_core)
+		return false;
+
+	if (err == EACCES && precise && is_prec_dist(evsel) && lacks_privilege(evsel, target)) {
+		explain_rule(evsel, err, sb);
+		return true;
+	}
+	if (err != EINVAL)
 		return false;
 
 	for_each_group_evsel(pos, leader) {
 		if (pos == evsel)
 			break;
 		if (pos->core.attr.precise_ip && is_prec_dist(pos)) {
-			explain_rule(pos, sb);
+			explain_rule(pos, err, sb);
 			return true;
 		}
 	}
 
-	/* With :P it failed even imprecisely, and an exclusive leader breaks no rule. */
-	if (evsel->core.attr.precise_ip && !evsel->precise_max && !evsel->core.attr.exclusive &&
-	    is_prec_dist(evsel)) {
-		explain_rule(evsel, sb);
+	/* An exclusive leader breaks no rule. */
+	if (precise && !evsel->core.attr.exclusive && is_prec_dist(evsel)) {
+		explain_rule(evsel, err, sb);
 		return true;
 	}
 	return false;
@@ -102,8 +134,8 @@ void prec_dist__warn_imprecise(struct evsel *evsel, int err)
 	if (!evsel->evlist || !is_prec_dist(evsel))
 		return;
 
-	if (err == EINVAL)
-		explain_rule(evsel, &sb);
+	if (err == EINVAL || err == EACCES)
+		explain_rule(evsel, err, &sb);
 	else
 		strbuf_addstr(&sb,
 			      "The kernel offers no PEBS. On Sandy Bridge, it needs recent microcode.");

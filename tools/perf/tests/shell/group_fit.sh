@@ -70,9 +70,13 @@ weak_parts() {
     [ "$(grep -c "on ${pmu}" "${out}")" -le $((32 / (room - 1) + 1)) ]
 }
 
+# The parts leave a pinned event its counter. A group that opens is left as it is.
 weak_and_starved() {
-  count -e "${pmu}/branch-misses,name=hog/uD,{$(misses "${room}")}:W" &&
-    [ "$(grep -c -E '^[0-9]+,,m' "${counts}")" = "${room}" ]
+  local hog="${pmu}/branch-misses,name=hog/uD"
+
+  count -e "${hog},{$(misses $((room + 1)))}:W" &&
+    [ "$(grep -c -E '^[0-9]+,,m' "${counts}")" = $((room + 1)) ] &&
+    count -e "${hog},{$(misses "${room}")}:W" && is_starved
 }
 
 # beside MEMBERS: m1 is counted in a group with those
