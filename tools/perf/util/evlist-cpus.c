@@ -171,25 +171,23 @@ static bool is_offline_copy(struct evsel *evsel, void *arg __maybe_unused)
 int evsels__drop_offline_copies(struct list_head *list)
 {
 	struct evsel *evsel;
+	bool any = false;
 
 	__evlist__for_each_entry(list, evsel) {
-		if (is_offline_copy(evsel, /*arg=*/NULL))
-			return evsels__prune(list, is_offline_copy, /*arg=*/NULL);
+		if (is_offline_copy(evsel, /*arg=*/NULL)) {
+			evsel->pmu->was_left_out = true;
+			any = true;
+		}
 	}
-	return 0;
+	return any ? evsels__prune(list, is_offline_copy, /*arg=*/NULL) : 0;
 }
 
-static void note_offline_pmus(struct evlist *evlist)
+static void note_offline_pmus(void)
 {
 	struct perf_pmu *pmu = NULL;
-	bool uses_cores = false;
-	struct evsel *evsel;
 
-	evlist__for_each_entry(evlist, evsel)
-		uses_cores |= evsel->core.is_pmu_core;
-
-	while (uses_cores && (pmu = perf_pmus__scan_core(pmu)) != NULL) {
-		if (pmu->is_offline)
+	while ((pmu = perf_pmus__scan_core(pmu)) != NULL) {
+		if (pmu->was_left_out)
 			pr_warning("Note: %s left out, as all its CPUs are offline.\n", pmu->name);
 	}
 }
@@ -241,7 +239,7 @@ int evlist__fit_to_cpus(struct evlist *evlist, const char *cpu_list, bool advise
 	}
 
 	if (advise && !requested)
-		note_offline_pmus(evlist);
+		note_offline_pmus();
 	place_raw_codes(evlist, requested, advise);
 	if (!requested)
 		return 0;

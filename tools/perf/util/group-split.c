@@ -2,6 +2,8 @@
 /* Split groups that would not count right as they are. */
 #include "group-split.h"
 
+#include <perf/cpumap.h>
+
 #include "evlist.h"
 #include "evlist-prune.h"
 #include "evsel.h"
@@ -36,7 +38,6 @@ static void splice_behind(struct list_head *events, struct evsel *leader)
 	list_splice(events, &last->core.node);
 }
 
-/* The part is not pinned: beside the first, it would end in the error state. */
 static void split_off(struct evsel **part, int nr, struct list_head *moved)
 {
 	const struct perf_event_attr *old = &evsel__leader(part[0])->core.attr;
@@ -57,6 +58,29 @@ static void split_off(struct evsel **part, int nr, struct list_head *moved)
 	}
 }
 
+/* A CPU on which a part never runs would add nothing to the sum, and nobody would notice. */
+static bool runs_on_each_cpu(struct group_trial trial, struct members *part)
+{
+	struct perf_cpu cpu;
+	unsigned int idx;
+
+	if (part->nr < 2 || !trial.pid)
+		return true;
+
+	perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(part->evsels[0])) {
+		trial.cpu = cpu.cpu;
+		if (!group_trial__can_run(&trial, part->evsels, part->nr))
+			return false;
+	}
+	return true;
+}
+
+static void split_off_singly(struct members *events, struct list_head *moved)
+{
+	for (int i = 0; i < events->nr; i++)
+		split_off(&events->evsels[i], 1, moved);
+}
+
 /**
  * evsel__split_weak_group - Split a group that did not open into groups that open and run.
  * @leader: Its leader, which goes on to lead the first part. No member may be open.
@@ -74,7 +98,9 @@ bool evsel__split_weak_group(struct evsel *leader, const struct target *target)
 	struct evsel *first;
 	LIST_HEAD(moved);
 
-	if (evsel__is_aux_event(leader) || !members__collect(leader, /*hardware_only=*/true, &rest))
+	/* A pinned first part would keep all counters from the others. */
+	if (leader->core.attr.pinned || evsel__is_aux_event(leader) ||
+	    !members__collect(leader, /*hardware_only=*/true, &rest))
 		return false;
 
 	pinned_groups__init(&pinned, leader->evlist);
@@ -84,13 +110,16 @@ bool evsel__split_weak_group(struct evsel *leader, const struct target *target)
 	/* The first part stays where it is, with the software events. */
 	first = rest.evsels[0];
 	members__fill_group(&trial, /*timer=*/NULL, &rest, &part);
-	if (!rest.nr || rest.evsels[0] == first)
+	if (!rest.nr || rest.evsels[0] == first || !runs_on_each_cpu(trial, &part))
 		return false;
 
-	while (members__fill_group(&trial, /*timer=*/NULL, &rest, &part))
-		split_off(part.evsels, part.nr, &moved);
-	for (int i = 0; i < rest.nr; i++)
-		split_off(&rest.evsels[i], 1, &moved);
+	while (members__fill_group(&trial, /*timer=*/NULL, &rest, &part)) {
+		if (runs_on_each_cpu(trial, &part))
+			split_off(part.evsels, part.nr, &moved);
+		else
+			split_off_singly(&part, &moved);
+	}
+	split_off_singly(&rest, &moved);
 	splice_behind(&moved, leader);
 	renumber(leader->evlist);
 	return true;
@@ -198,6 +227,9 @@ bool evlist__regroup(struct evlist *evlist, const struct target *target)
 			again = true;
 		}
 		release_members(leader, must_leave);
+		/* In a part they would count only while that runs. */
+		if (leader->overfull)
+			release_members(leader, evsel__is_software);
 
 		if (leader->overfull && !evsel__split_weak_group(leader, target))
 			dissolve(leader);
