@@ -15,6 +15,13 @@ static inline int try_event(struct perf_event_attr attr, pid_t pid, int cpu, int
 	return syscall(SYS_perf_event_open, &attr, pid, cpu, leader, 0);
 }
 
+/* The same for the tasks of a cgroup, whose folder is open as @cgroup */
+static inline int try_cgroup_event(struct perf_event_attr attr, int cgroup, int cpu, int leader)
+{
+	attr.size = sizeof(attr);
+	return syscall(SYS_perf_event_open, &attr, cgroup, cpu, leader, PERF_FLAG_PID_CGROUP);
+}
+
 /* A refusal ends the program. */
 static inline int open_event_on(struct perf_event_attr attr, pid_t pid, int cpu, int leader)
 {

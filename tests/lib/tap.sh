@@ -42,7 +42,7 @@ result() {
 }
 
 pass() {
-	result ok "$1"
+	if [[ ${1,,} =~ \#\ *skip ]]; then fail "$1" "a check that is skipped has not passed"; else result ok "$1"; fi
 }
 
 # fail NAME DETAIL...

@@ -123,6 +123,6 @@ int main(int argc, char **argv)
 		for (int i = 0; i < GROUPS; i++)
 			close_group(&groups[i]);
 	}
-	printf("%ld\n", sum);
+	printf("total %ld groups that ran\n", sum);
 	return 0;
 }

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+
+# metrics_of CPU: metric groups of stock perf that need more counters than there are. Family 15h has none.
+metrics_of() {
+	if cpu_has "$1" perfmon; then
+		echo TopdownL3
+	elif ! cpu_has "$1" northbridge; then
+		echo branch_prediction,l2_cache,tlb
+	fi
+}
