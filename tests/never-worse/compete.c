@@ -3,12 +3,13 @@
  * compete WORD...: let groups compete for the counters while tasks do known work. For each group
  * it prints its share of the time, and the largest error of its scaled counts, both in percent.
  *
- *   HABIT@CPU                 a task on that CPU, with one of the habits of habits.h
+ *   HABIT@CPU                 a task on that CPU, with one of the habits of habits.h. It preempts
+ *                             the tasks before it.
  *   SCOPE:MEMBER+...[:FLAG]   a group for the latest task. SCOPE is "task", "cgroup" for a cgroup
  *                             of that task alone, or "cpu". FLAG is "pinned" or "exclusive".
  *
  * A MEMBER is an event of known-work.h, or N of them as in "3xloads". "fill" is as many branches as
- * the group can take. The number in $TRY decides when the tasks start and wake.
+ * the group can take. The number in $TRY decides when the tasks wake.
  */
 #include <fcntl.h>
 #include <math.h>
@@ -51,6 +52,15 @@ static struct {
 	uint64_t turns[MOST_TASKS];
 } *shared;
 
+/* The fair class would choose between two tasks by chance. */
+static void set_priority(int priority)
+{
+	const struct sched_param param = { .sched_priority = priority };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
+		err(1, "sched_setscheduler");
+}
+
 /* The task stops itself, and is ready for the start when it is continued. */
 static void add_task(const char *word)
 {
@@ -67,9 +77,10 @@ static void add_task(const char *word)
 	if (!task->pid) {
 		setpgid(0, 0);
 		pin(task->cpu);
+		set_priority(1 + nr_tasks);
 		random_state = task_seed;
 		raise(SIGSTOP);
-		sleep_until(shared->start + below(TICK));
+		sleep_until(shared->start + TICK / 4);
 		habit(shared->start, &shared->turns[nr_tasks]);
 	}
 	waitpid(task->pid, NULL, WUNTRACED);
@@ -150,9 +161,9 @@ static void add_group(const char *word)
  */
 static void start(void)
 {
-	int64_t time = next_tick() + TICK / 4;
+	int64_t time = next_tick() + TICK / 2;
 
-	shared->start = time + (nr_groups + 2) * TICK;
+	shared->start = time + (nr_groups + 2) * TICK + TICK / 2;
 	for (int i = 0; i < nr_tasks; i++)
 		kill(tasks[i].pid, SIGCONT);
 	for (int i = 0; i < nr_groups; i++) {
@@ -221,7 +232,6 @@ int main(int argc, char **argv)
 		      -1, 0);
 	random_state = atoi(getenv("TRY") ?: "1");
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	prctl(PR_SET_TIMERSLACK, 1);
 	pin(0);
 	for (int i = 1; i < argc; i++) {
 		if (strchr(argv[i], '@'))
@@ -230,9 +240,9 @@ int main(int argc, char **argv)
 			add_group(argv[i]);
 	}
 
-	keep_other_tasks_off();
+	set_priority(1 + nr_tasks);
 	start();
-	sleep_until(shared->start + TICKS * TICK);
+	sleep_until(shared->start + TICKS * TICK + TICK / 4);
 	finish();
 	for (int i = 0; i < nr_tasks; i++)
 		printf("# %lu turns of %s\n", shared->turns[i], tasks[i].word);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Print "count" scenarios for the program compete, drawn with "seed". The variables "groups" and
+# Print "count" scenarios for the program compete, drawn with a positive "seed". The variables "groups" and
 # "p_core_groups" list the groups that any CPU can take, and those that only CPU 0 can.
 # "too_large" is a group that the kernel accepts, but that never fits beside the NMI watchdog.
 
@@ -34,17 +34,22 @@ function group(scope, cpu, task,    kind, context) {
 	return scope ":" deal(cpu ? groups : groups " " p_core_groups) (kind == "plain" ? "" : ":" kind)
 }
 
-function task(cpu, name,    words, n) {
-	words = " " deal("busy asleep late forking ticking") "@" cpu
-	for (n = 3 + below(7); n; n--)
+function task(habits, cpu, name, least,    words, n) {
+	words = " " deal(habits) "@" cpu
+	for (n = least + below(5); n; n--)
 		words = words " " group(deal("cpu cpu cpu task task cgroup"), cpu, name)
 	return words
 }
 
+# Each CPU has a task. In every other scenario, one of them is interrupted by a further task.
 BEGIN {
-	seed++
+	any = "busy asleep late forking ticking"
 	for (i = 1; i <= count; i++) {
 		split("", pinned)
-		print "drawn-" i, "compete" task(0, "first") task(1, "second") (i % 2 ? "" : task(below(2), "third"))
+		words = task(any, 0, "first", 4)
+		words = words task(any, 1, "second", 4)
+		if (i % 2 == 0)
+			words = words task("asleep ticking", below(2), "third", 1)
+		print "drawn-" i, "compete" words
 	}
 }

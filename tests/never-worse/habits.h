@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The ways in which a task spreads its work over time. Each goes on until the task is killed.
- * They wake at absolute times, so that a slower kernel does not shift the later ones.
+ * They start on a tick and wake at absolute times, so that a slower kernel shifts no later burst.
  */
 #ifndef HABITS_H
 #define HABITS_H
@@ -23,42 +23,49 @@ static void busy(int64_t start, uint64_t *turns)
 	known_work(UINT64_MAX, turns);
 }
 
-/* It works for about a tenth of the time. */
+/*
+ * It works for a tenth of the time. A burst lies well between two rotations or reaches well
+ * across one, so the kernel's speed does not decide which rotations find the task running.
+ */
 static void asleep(int64_t start, uint64_t *turns)
 {
-	for (int64_t time = start; ; sleep_until(time)) {
-		known_work(300, turns);
-		time += TICK / 4 + below(TICK / 2);
+	for (int64_t tick = start; ; tick += TICK) {
+		bool across = one_in(8);
+
+		sleep_until(tick + (across ? 3 : 1) * TICK / 4);
+		known_work(across ? 1800 : 300, turns);
+		tick += across * TICK;
 	}
 }
 
 static void late(int64_t start, uint64_t *turns)
 {
-	sleep_until(start + TICKS / 4 * TICK);
+	sleep_until(start + TICKS / 4 * TICK + TICK / 2);
 	busy(start, turns);
 }
 
 /* Its children do the work. The C library's fork() would add much to their counts. */
 static void forking(int64_t start, uint64_t *turns)
 {
-	for (int64_t time = start; ; sleep_until(time)) {
-		pid_t child = syscall(SYS_fork);
+	for (int64_t time = start; ; time += 4 * TICK + below(2 * TICK)) {
+		pid_t child;
 
+		sleep_until(time);
+		child = syscall(SYS_fork);
 		if (child < 0)
 			err(1, "fork");
 		if (!child) {
-			known_work(2000, turns);
+			known_work(5000, turns);
 			_exit(0);
 		}
 		wait(NULL);
-		time += 3 * TICK + below(TICK);
 	}
 }
 
 /* It wakes at each tick, which is also when the groups rotate. */
 static void ticking(int64_t start, uint64_t *turns)
 {
-	for (int64_t time = next_tick(); ; time += TICK) {
+	for (int64_t time = start + TICK; ; time += TICK) {
 		sleep_until(time);
 		known_work(1000, turns);
 	}
