@@ -65,7 +65,7 @@ function judge(figure,    words, stock, ours, tolerance) {
 
 	tolerance = values[stock, count[stock]] - median(stock)
 	tolerance += points[words[2]] + fraction[words[2]] * abs(median(stock))
-	return sprintf("%s %s: stock %.1f, ours %.1f, tolerance %.1f",
+	return sprintf("%s %s: stock %.10g, ours %.10g, tolerance %.1f",
 		       median(ours) > median(stock) + tolerance ? "worse" : "fine",
 		       figure, abs(median(stock)), abs(median(ours)), tolerance)
 }

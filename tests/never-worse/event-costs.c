@@ -23,7 +23,7 @@
 #define MSR_KERNEL_INSTRUCTIONS	0x40000f00
 
 #define SAMPLES		5
-#define TICKS		40
+#define TICKS		12
 
 static struct perf_event_attr attr;
 static int msr, there[2], back[2];
@@ -75,7 +75,7 @@ static int64_t round_trip(void)
 	return odometer() - before;
 }
 
-/* A tick or a cold cache of the allocator can only add to a cost. */
+/* What else the kernel happens to do can only add to a cost. */
 static int64_t least_of(int64_t (*measure)(void))
 {
 	int64_t least = INT64_MAX;
@@ -85,24 +85,24 @@ static int64_t least_of(int64_t (*measure)(void))
 	return least;
 }
 
+/* With fork(), copying and freeing the memory would be most of both costs. */
 static void fork_and_exit(void)
 {
-	int64_t *born = mmap(NULL, sizeof(*born), PROT_READ | PROT_WRITE,
-			     MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	static volatile int64_t born;
 	int64_t forking = INT64_MAX, exiting = INT64_MAX;
 
 	for (int i = 0; i < SAMPLES; i++) {
 		int64_t before = odometer(), after;
 
-		if (!fork()) {
-			*born = odometer();
+		if (!vfork()) {
+			born = odometer();
 			_exit(0);
 		}
 		if (wait(NULL) < 0)
 			err(1, "fork");
 		after = odometer();
-		forking = lesser(forking, *born - before);
-		exiting = lesser(exiting, after - *born);
+		forking = lesser(forking, born - before);
+		exiting = lesser(exiting, after - born);
 		/* The child's events are freed later, which would fall into the next fork. */
 		usleep(100000);
 	}
@@ -112,7 +112,7 @@ static void fork_and_exit(void)
 
 static void measure_task(void)
 {
-	print_cost("a tick", tick());
+	print_cost("a tick", least_of(tick));
 
 	/* A cheaper rotation must not make up for anything else. */
 	rotate_every(1000);
