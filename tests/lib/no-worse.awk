@@ -25,8 +25,6 @@ $1 == "scenario" {
 	next
 }
 
-/^#/ { next }
-
 !($1 in sign) || $2 !~ /^[0-9]+(\.[0-9]+)?$/ || NF < 3 {
 	print FILENAME " has a line that is no figure: " $0 >"/dev/stderr"
 	exit 2

@@ -5,26 +5,31 @@
 . "$(dirname "${BASH_SOURCE[0]}")/test.sh"
 
 seed=$(whole_number SEED "${SEED:-1}" 0 999999999)
-choose_cpus "${cpu_names[@]}"
 PATH=$programs:$root/tests/lib:$root/tests/never-worse:$PATH
+
+# For what would take too long on all CPUs. Each of the others takes much the same paths through the driver as one of these.
+main_cpus=(haswell skylake sapphirerapids pantherlake bulldozer zen4)
 
 # How often each side runs a scenario in each round. A figure fails if it is worse in all rounds.
 tries_in_round=(1 3 7 15)
 
-# full_machines CPU...: a machine is a CPU and options of perf-vm. It has hyperthreads if it can.
+# full_machines CPU...: those, or the one that CPU names, with hyperthreads if they have them.
+# A machine is a CPU followed by options of perf-vm.
 full_machines() {
-	local cpu
+	local cpu cpus
 
-	for cpu; do
+	choose_cpus "$@"
+	for cpu in "${cpus[@]}"; do
 		if cpu_has "$cpu" threads; then echo "$cpu --threads 2"; else echo "$cpu"; fi
 	done
 }
 
-# small_machines CPU...: those that can be left with three general counters, as in a virtual machine
+# small_machines CPU...: the same for Intel's, with three general counters as in a virtual machine
 small_machines() {
-	local cpu
+	local cpu cpus
 
-	for cpu; do
+	choose_cpus "$@"
+	for cpu in "${cpus[@]}"; do
 		! cpu_has "$cpu" perfmon || echo "$cpu --cpu-option pmu-counters=3"
 	done
 }

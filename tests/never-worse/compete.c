@@ -244,8 +244,6 @@ int main(int argc, char **argv)
 	start();
 	sleep_until(shared->start + TICKS * TICK + TICK / 4);
 	finish();
-	for (int i = 0; i < nr_tasks; i++)
-		printf("# %lu turns of %s\n", shared->turns[i], tasks[i].word);
 	for (struct group *group = groups; group < groups + nr_groups; group++) {
 		print_figure("share", share_of(&group->members[0]), group);
 		print_figure("error", error_of(group), group);
