@@ -55,7 +55,7 @@ run_on() {
 	[ "$side" = stock ] || kernel=$(ours "${KERNEL-}") perf=$(ours "${PERF-}")
 	[ "$kernel" != stock ] || boot=vm_unchecked
 	"$boot" --kernel "$kernel" --perf "$perf" --cpu "${options[@]}" --timeout 3000 --append 'nokaslr norandmaps' \
-		--cpu-option pmu-odometer=on --qemu-arg -icount --qemu-arg sleep=off -- "${@:2}" >output
+		--qemu-arg -icount --qemu-arg sleep=off -- "${@:2}" >output
 }
 
 # replay MACHINE [SCENARIO]

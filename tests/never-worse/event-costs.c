@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * event-costs EVENTS SIZE: the kernel's instructions for a task that has so many events, in groups
- * of SIZE. It needs the model's pmu-odometer, and stays on CPU 0. The figures are for:
+ * event-costs EVENTS SIZE: the nanoseconds that CPU 0 spends on a task with so many events, in
+ * groups of SIZE. Instructions would not do, as clearing any amount of memory is one. It times:
  *
  *   opening all    opening the events from outside while the task waits, as perf does
  *   a tick         a tick with its rotation, while the task is busy
@@ -20,20 +20,20 @@
 #include "rotation.h"
 #include "ticks.h"
 
-#define MSR_KERNEL_INSTRUCTIONS	0x40000f00
-
+#define MSR_MPERF	0xe7
 #define SAMPLES		5
 #define TICKS		12
 
 static struct perf_event_attr attr;
 static int msr, there[2], back[2];
 
-static int64_t odometer(void)
+/* This clock stands still while the CPU is idle. */
+static int64_t busy_time(void)
 {
 	int64_t value;
 
-	if (pread(msr, &value, sizeof(value), MSR_KERNEL_INSTRUCTIONS) != sizeof(value))
-		err(1, "the odometer");
+	if (pread(msr, &value, sizeof(value), MSR_MPERF) != sizeof(value))
+		err(1, "MPERF");
 	return value;
 }
 
@@ -42,37 +42,38 @@ static int64_t lesser(int64_t a, int64_t b)
 	return a < b ? a : b;
 }
 
-static void print_cost(const char *name, int64_t instructions)
+static void print_cost(const char *name, int64_t time)
 {
-	dprintf(STDOUT_FILENO, "cost %ld %s\n", instructions, name);
+	dprintf(STDOUT_FILENO, "cost %ld %s\n", time, name);
 }
 
+/* By how much the ticks hold up a loop */
 static int64_t tick(void)
 {
-	int64_t end = next_tick() + TICKS * TICK, before = odometer();
+	int64_t first = next_tick(), before = busy_time(), delay;
 	uint64_t turns;
 
-	while (next_tick() < end)
-		known_work(100, &turns);
-	return (odometer() - before) / TICKS;
+	known_work(TICKS * TICK / TURN, &turns);
+	delay = busy_time() - before - TICKS * TICK;
+	return delay / ((next_tick() - first) / TICK);
 }
 
 static int64_t one_more_open(void)
 {
-	int64_t before = odometer();
+	int64_t before = busy_time();
 
 	close(open_event(attr, -1));
-	return odometer() - before;
+	return busy_time() - before;
 }
 
 static int64_t round_trip(void)
 {
-	int64_t before = odometer();
+	int64_t before = busy_time();
 	char byte = 0;
 
 	if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
 		err(1, "pipe");
-	return odometer() - before;
+	return busy_time() - before;
 }
 
 /* What else the kernel happens to do can only add to a cost. */
@@ -92,15 +93,15 @@ static void fork_and_exit(void)
 	int64_t forking = INT64_MAX, exiting = INT64_MAX;
 
 	for (int i = 0; i < SAMPLES; i++) {
-		int64_t before = odometer(), after;
+		int64_t before = busy_time(), after;
 
 		if (!vfork()) {
-			born = odometer();
+			born = busy_time();
 			_exit(0);
 		}
 		if (wait(NULL) < 0)
 			err(1, "fork");
-		after = odometer();
+		after = busy_time();
 		forking = lesser(forking, born - before);
 		exiting = lesser(exiting, after - born);
 		/* The child's events are freed later, which would fall into the next fork. */
@@ -155,7 +156,7 @@ int main(int argc, char **argv)
 	close(there[1]);
 	waitpid(task, NULL, WUNTRACED);
 
-	before = odometer();
+	before = busy_time();
 	for (int i = 0; i < events; i++) {
 		int fd = open_event_on(attr, task, -1, i % size ? leader : -1);
 
@@ -163,7 +164,7 @@ int main(int argc, char **argv)
 			leader = fd;
 	}
 	if (events)
-		print_cost("opening all", odometer() - before);
+		print_cost("opening all", busy_time() - before);
 
 	kill(task, SIGCONT);
 	while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)

@@ -7,8 +7,10 @@
 
 #include "model.h"
 
-/* It counts its turns in the word that it is given. A turn takes 0.8 us. */
+/* It counts its turns in the word that it is given. */
 ASMLOOP(known_work, "incq (%r8); addsd %xmm0, %xmm0; .rept 96; nop; .endr");
+/* In nanoseconds */
+#define TURN	800
 
 static const struct known_event {
 	const char *name;
