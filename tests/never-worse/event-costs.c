@@ -144,7 +144,7 @@ int main(int argc, char **argv)
 	/* What the fair class spends on a switch varies by hundreds of instructions. */
 	keep_other_tasks_off();
 
-	/* The first event of all switches on the kernel's hooks, if they have had time to go off. */
+	/* The first event of all patches the kernel's hooks in, which is not to be timed. */
 	close(open_event(attr, -1));
 
 	task = fork();

@@ -32,8 +32,8 @@ static void asleep(int64_t start, uint64_t *turns)
 	for (int64_t tick = start; ; tick += TICK) {
 		bool across = one_in(8);
 
-		sleep_until(tick + (across ? 3 : 1) * TICK / 4);
-		known_work(across ? 1800 : 300, turns);
+		sleep_until(tick + (across ? 7 : 2) * TICK / 8);
+		known_work(across ? 1000 : 500, turns);
 		tick += across * TICK;
 	}
 }
