@@ -44,10 +44,14 @@ static void late(int64_t start, uint64_t *turns)
 	busy(start, turns);
 }
 
-/* Its children do the work. The C library's fork() would add much to their counts. */
+/*
+ * Its children do the work, for uneven times that cannot resonate with the rotation.
+ * The C library's fork() would add much to their counts.
+ */
 static void forking(int64_t start, uint64_t *turns)
 {
 	for (int64_t time = start; ; time += 4 * TICK + below(2 * TICK)) {
+		uint64_t work = 2500 + below(5000);
 		pid_t child;
 
 		sleep_until(time);
@@ -55,7 +59,7 @@ static void forking(int64_t start, uint64_t *turns)
 		if (child < 0)
 			err(1, "fork");
 		if (!child) {
-			known_work(5000, turns);
+			known_work(work, turns);
 			_exit(0);
 		}
 		wait(NULL);
