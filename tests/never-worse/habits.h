@@ -66,12 +66,15 @@ static void forking(int64_t start, uint64_t *turns)
 	}
 }
 
-/* It wakes at each tick, which is also when the groups rotate. */
+/*
+ * It wakes at each tick, which is also when the groups rotate. Even two such tasks beside
+ * a busy CPU are done well before the next, on a slow kernel as on a fast one.
+ */
 static void ticking(int64_t start, uint64_t *turns)
 {
 	for (int64_t time = start + TICK; ; time += TICK) {
 		sleep_until(time);
-		known_work(1000, turns);
+		known_work(400, turns);
 	}
 }
 
