@@ -3,7 +3,10 @@
 
 # metrics_of CPU: metric groups of stock perf that need more counters than there are. Family 15h has none.
 metrics_of() {
-	if cpu_has "$1" perfmon; then
+	if cpu_has "$1" hybrid; then
+		# Panther Lake has no TopdownL3.
+		echo lpm_br
+	elif cpu_has "$1" perfmon; then
 		echo TopdownL3
 	elif ! cpu_has "$1" northbridge; then
 		echo branch_prediction,l2_cache,tlb
