@@ -98,8 +98,11 @@ bool evsel__split_weak_group(struct evsel *leader, const struct target *target)
 	struct evsel *first;
 	LIST_HEAD(moved);
 
-	/* A pinned first part would keep all counters from the others. */
-	if (leader->core.attr.pinned || evsel__is_aux_event(leader) ||
+	/*
+	 * A pinned first part would keep all counters from the others. And among the many
+	 * groups of metrics, a full part gets far less of the time than single events do.
+	 */
+	if (leader->core.attr.pinned || leader->metric_id || evsel__is_aux_event(leader) ||
 	    !members__collect(leader, /*hardware_only=*/true, &rest))
 		return false;
 

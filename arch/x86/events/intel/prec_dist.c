@@ -201,12 +201,14 @@ static bool follows_tasks(struct perf_event *event)
  */
 static bool ask_for_counters(struct cpu_hw_events *cpuc, int n, bool prec_dist)
 {
-	struct perf_event *leader = cpuc->event_list[n - 1]->group_leader;
-	bool pinned = leader->attr.pinned;
+	struct perf_event *leader;
+	bool pinned;
 
 	if (cpuc->is_fake || !needs_general_counter(cpuc, n) || !would_fit_without_sibling(cpuc, n))
 		return false;
 
+	leader = cpuc->event_list[n - 1]->group_leader;
+	pinned = leader->attr.pinned;
 	if (pinned && !prec_dist && follows_tasks(leader))
 		return false;
 
