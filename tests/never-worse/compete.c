@@ -30,12 +30,15 @@ static struct task {
 	int cpu;
 	pid_t pid;
 	char cgroup[64];
+	/* A software event, which always runs. Stock loses enabled time of others in children. */
+	int clock;
+	uint64_t clock_at_start, time;
 } tasks[MOST_TASKS];
 
 static struct group {
 	const char *word;
 	struct task *task;
-	bool whole_cpu;
+	bool whole_cpu, inherited;
 	int size;
 	struct member {
 		const struct known_event *event;
@@ -84,6 +87,12 @@ static void add_task(const char *word)
 		habit(shared->start, &shared->turns[nr_tasks]);
 	}
 	waitpid(task->pid, NULL, WUNTRACED);
+	task->clock = open_event_on((struct perf_event_attr){
+		.type		= PERF_TYPE_SOFTWARE,
+		.config		= PERF_COUNT_SW_DUMMY,
+		.inherit	= 1,
+		.read_format	= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+	}, task->pid, -1, -1);
 	nr_tasks++;
 }
 
@@ -114,7 +123,7 @@ static bool add_member(struct group *group, const char *scope, const char *name,
 		attr.pinned = !strcmp(flag, "pinned");
 		attr.exclusive = !strcmp(flag, "exclusive");
 	}
-	attr.inherit = !strcmp(scope, "task");
+	attr.inherit = group->inherited;
 	if (attr.inherit)
 		fd = try_event(attr, task->pid, -1, leader);
 	else if (group->whole_cpu)
@@ -136,7 +145,9 @@ static void add_group(const char *word)
 
 	if (!members || !nr_tasks || nr_groups++ == MOST_GROUPS)
 		errx(2, "cannot use '%s' here", word);
-	*group = (struct group){ word, &tasks[nr_tasks - 1], !strcmp(scope, "cpu") };
+	*group = (struct group){
+		word, &tasks[nr_tasks - 1], !strcmp(scope, "cpu"), !strcmp(scope, "task")
+	};
 	while (members) {
 		char *name = strsep(&members, "+");
 		int times = atoi(name) ?: 1;
@@ -171,6 +182,8 @@ static void start(void)
 		ioctl(groups[i].members[0].fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
 	sleep_until(time + TICK);
+	for (int i = 0; i < nr_tasks; i++)
+		tasks[i].clock_at_start = take_reading(tasks[i].clock).running;
 	for (struct group *group = groups; group < groups + nr_groups; group++) {
 		for (int i = 0; i < group->size; i++)
 			group->members[i].first = take_reading(group->members[i].fd);
@@ -182,6 +195,8 @@ static void finish(void)
 {
 	for (int i = 0; i < nr_tasks; i++)
 		kill(-tasks[i].pid, SIGSTOP);
+	for (int i = 0; i < nr_tasks; i++)
+		tasks[i].time = take_reading(tasks[i].clock).running - tasks[i].clock_at_start;
 	for (struct group *group = groups; group < groups + nr_groups; group++) {
 		for (int i = 0; i < group->size; i++)
 			group->members[i].last = take_reading(group->members[i].fd);
@@ -198,12 +213,22 @@ static void finish(void)
 		rmdir(tasks[i].cgroup);
 }
 
-static double share_of(const struct member *member)
+/* A cgroup's group can be on for just a part of each switch, which a faster kernel shortens. */
+static bool saw_only_switches(const struct group *group, const struct member *member)
 {
-	if (member->last.running <= member->first.running)
+	return !group->whole_cpu && member->event->per_turn &&
+	       member->last.count == member->first.count;
+}
+
+static double share_of(const struct group *group, const struct member *member)
+{
+	uint64_t enabled = member->last.enabled - member->first.enabled;
+
+	if (member->last.running <= member->first.running || saw_only_switches(group, member))
 		return 0;
-	return (double)(member->last.running - member->first.running) /
-	       (member->last.enabled - member->first.enabled);
+	if (group->inherited)
+		enabled = group->task->time;
+	return (double)(member->last.running - member->first.running) / enabled;
 }
 
 /* A group that never ran has missed all of the work. */
@@ -212,7 +237,8 @@ static double error_of(const struct group *group)
 	double worst = 0;
 
 	for (const struct member *m = group->members; m < group->members + group->size; m++) {
-		double scaled = share_of(m) ? (m->last.count - m->first.count) / share_of(m) : 0;
+		double share = share_of(group, m);
+		double scaled = share ? (m->last.count - m->first.count) / share : 0;
 
 		if (m->event->per_turn)
 			worst = fmax(worst, fabs(scaled / group->turns / m->event->per_turn - 1));
@@ -245,7 +271,7 @@ int main(int argc, char **argv)
 	sleep_until(shared->start + TICKS * TICK + TICK / 4);
 	finish();
 	for (struct group *group = groups; group < groups + nr_groups; group++) {
-		print_figure("share", share_of(&group->members[0]), group);
+		print_figure("share", share_of(group, &group->members[0]), group);
 		print_figure("error", error_of(group), group);
 	}
 	return 0;
