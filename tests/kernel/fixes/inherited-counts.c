@@ -36,7 +36,8 @@ static void compare_times(struct perf_event_attr attr)
 	first = open_event_on(attr, 0, 0, -1);
 	second = open_event_on(attr, 0, 1, -1);
 	run_children(false);
-	if (read(first, &running, sizeof(running)) < 0 || read(second, &waiting, sizeof(waiting)) < 0)
+	if (read(first, &running, sizeof(running)) < 0 ||
+	    read(second, &waiting, sizeof(waiting)) < 0)
 		err(1, "cannot read");
 	printf("%.0f\n", (double)CHILDREN * waiting.enabled / running.enabled);
 }

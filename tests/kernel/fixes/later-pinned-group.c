@@ -26,7 +26,8 @@ static int open_pinned_group(int size)
 
 int main(void)
 {
-	int first = open_pinned_group(3), misfit = open_pinned_group(2), last = open_pinned_group(1);
+	int first = open_pinned_group(3), misfit = open_pinned_group(2);
+	int last = open_pinned_group(1);
 	uint64_t count = 0;
 
 	/* Each of these tries the groups again, in the order that they were opened in. */

@@ -40,6 +40,7 @@ static void *hit_for_ever(void *unused)
 
 int main(int argc, char **argv)
 {
+	const struct sched_param above_other = { .sched_priority = 1 };
 	int rounds = argc == 2 ? atoi(argv[1]) : 0;
 	pthread_t other;
 
@@ -60,7 +61,7 @@ int main(int argc, char **argv)
 	}, -1);
 
 	if (pthread_create(&other, NULL, hit_for_ever, NULL) ||
-	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	    sched_setscheduler(0, SCHED_FIFO, &above_other))
 		errx(1, "cannot start the threads");
 
 	for (int i = 0; i < rounds; i++) {
