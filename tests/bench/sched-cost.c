@@ -7,7 +7,9 @@
  *   rdpmc      the same, with the events mapped so that the task can use RDPMC
  *   both       a switch between two tasks that have each opened the events
  *   inherited  a switch between two tasks that have inherited them
- *   rotation   a run of the multiplexing timer
+ *   rotation   a run of the multiplexing timer, over events that share no counter
+ *   watched    a switch under whatever other programs count, with no EVENT. The instructions are
+ *              all of them. The other task is in the cgroup "partner", if there is one.
  *
  * An EVENT that ends in "p" is precise. With --mark ahead of a CASE that is a switch, it prints
  * nothing, and tells a hypervisor where each round trip begins and ends.
@@ -24,6 +26,8 @@
 /* Leaves of CPUID that have no meaning. The subleaf tells one run from the next. */
 #define MARK_BEGIN	0x4ffffff0
 #define MARK_END	0x4ffffff1
+
+#define PARTNER_CGROUP	"/sys/fs/cgroup/partner/cgroup.procs"
 
 #define SAMPLES		15
 #define ROTATIONS	260
@@ -55,7 +59,7 @@ static void open_events(void)
 			attr.precise_ip = 1;
 			attr.sample_period = INT32_MAX;
 		}
-		fd = open_event(attr, -1);
+		fd = open_event(measuring("rotation") ? unshared(attr) : attr, -1);
 		if (measuring("rdpmc") &&
 		    mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0) == MAP_FAILED)
 			err(1, "mmap");
@@ -86,6 +90,8 @@ static void start_partner(bool with_events)
 		return;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (measuring("watched") && !access(PARTNER_CGROUP, F_OK))
+		write_file(PARTNER_CGROUP, "0");
 	if (with_events)
 		open_events();
 	while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)
@@ -165,7 +171,7 @@ int main(int argc, char **argv)
 	bool mark = argc > 1 && !strcmp(argv[1], "--mark");
 	double without, reads;
 
-	if (argc < 3)
+	if (argc < 2)
 		errx(2, "usage: sched-cost [--mark] CASE EVENT...");
 	occasion = argv[1 + mark];
 	events = argv + 2 + mark;
@@ -180,7 +186,7 @@ int main(int argc, char **argv)
 
 	current_meter = open_odometer();
 	start_partner(false);
-	without = mark ? 0 : cost();
+	without = mark || measuring("watched") ? 0 : cost();
 
 	/* A child would inherit the right to use RDPMC too, so only these get a new partner. */
 	open_events();

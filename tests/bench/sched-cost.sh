@@ -19,3 +19,21 @@ cost_guest() {
 		echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 		for words; do "$0" $words; done' "$build/programs/sched-cost" "$@")
 }
+
+watched_cases=(monitor task-under-one cgroup-under-one ten-monitors task-under-ten cgroup-under-ten)
+
+# watched_guest OPTION...: the same for a switch that nobody watches, and then for each of $watched_cases.
+# Each tool is a perf stat with these options.
+watched_guest() {
+	# shellcheck disable=SC2016
+	cost_guest=(--smp 1 --cpu-option pmu-odometer=on -- bash -ec '
+		echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+		mountpoint -q /sys/fs/bpf || mount -t bpf none /sys/fs/bpf
+		mkdir /sys/fs/cgroup/partner
+		stat="perf stat -o /dev/null -e cycles,instructions $*"
+		one="$stat -a --" task="$stat --no-inherit --" cgroup="$stat -a --for-each-cgroup partner --"
+		ten=$one$(printf " $one%.0s" {2..10})
+		for tools in "" "$one" "$one $task" "$one $cgroup" "$ten" "$ten $task" "$ten $cgroup"; do
+			$tools "$0" watched
+		done' "$build/programs/sched-cost" "$@")
+}

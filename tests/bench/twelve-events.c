@@ -112,7 +112,7 @@ static void children(void)
 
 static struct perf_event_attr branches(void)
 {
-	return known_attr(find_known_event("branches"), 0);
+	return unshared(known_attr(find_known_event("branches"), 0));
 }
 
 /* The size of the largest group that the kernel accepts */

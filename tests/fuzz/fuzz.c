@@ -62,7 +62,7 @@ struct reading {
 static struct slot slots[NR_SLOTS];
 static uint64_t seed;
 static long operation, nr_opened, nr_in_cgroups, nr_risen, nr_exact, nr_wrong;
-static unsigned int nr_cpus, nr_slots = NR_SLOTS, percent_sampling = 70;
+static unsigned int nr_cpus, nr_slots = NR_SLOTS, percent_sampling = 70, percent_equal = 10;
 static bool privileged;
 /* An event counts for its cgroup and those below. */
 static const char * const cgroups[] = {
@@ -161,15 +161,31 @@ static int open_slot(struct slot *slot, int leader)
 	return fd;
 }
 
+/* Counting events that are equal share a counter, whichever context they are in. */
+static void make_equal(struct perf_event_attr *attr, const struct slot *other)
+{
+	if (other->fd < 0 || !is_core_event(attr) || !is_core_event(&other->attr) ||
+	    attr->sample_period)
+		return;
+
+	attr->type = other->attr.type;
+	attr->config = other->attr.config;
+	attr->config1 = other->attr.config1;
+	attr->config2 = attr->precise_ip = 0;
+	attr->exclude_kernel = other->attr.exclude_kernel;
+}
+
 static void fill_slot(struct slot *slot)
 {
 	struct slot *leader = &slots[below(nr_slots)];
 
-	if (leader->fd < 0 || !leader->leads || one_in(6))
+	if (leader->fd < 0 || !leader->leads || one_in(percent_sampling ? 6 : 2))
 		leader = NULL;
 
-	*slot = (struct slot){ .opened_at = now() };
+	*slot = (struct slot){ .fd = -1, .opened_at = now() };
 	choose_event(slot);
+	if (below(100) < percent_equal)
+		make_equal(&slot->attr, &slots[below(nr_slots)]);
 	if (leader)
 		make_sibling(slot, leader);
 	else
@@ -415,10 +431,11 @@ static void migrate(struct slot *unused)
 /* A crowded PMU tries the scheduler, and a quiet one lets more counts be checked. */
 static void change_load(struct slot *unused)
 {
-	static const unsigned int sizes[] = { 3, 6, 12, NR_SLOTS }, shares[] = { 10, 70, 95 };
+	static const unsigned int sizes[] = { 3, 6, 12, NR_SLOTS }, shares[] = { 0, 10, 70, 95 };
 
 	nr_slots = ONE_OF(sizes);
 	percent_sampling = ONE_OF(shares);
+	percent_equal = ONE_OF(shares);
 	for (int i = nr_slots; i < NR_SLOTS; i++) {
 		if (slots[i].fd >= 0)
 			close_event(&slots[i]);

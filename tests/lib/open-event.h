@@ -19,6 +19,13 @@ static inline void set_time_on_pmu(struct perf_event_attr *attr)
 	flags[TIME_ON_PMU_BIT / 8] |= 1 << TIME_ON_PMU_BIT % 8;
 }
 
+/* For events that have to compete: one that samples shares no counter, and this never overflows. */
+static inline struct perf_event_attr unshared(struct perf_event_attr attr)
+{
+	attr.sample_period = attr.sample_period ?: 1ULL << 46;
+	return attr;
+}
+
 /* Returns -1 and sets errno if the kernel refuses the event. */
 static inline int try_event(struct perf_event_attr attr, pid_t pid, int cpu, int leader)
 {

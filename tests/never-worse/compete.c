@@ -6,7 +6,8 @@
  *   HABIT@CPU                 a task on that CPU, with one of the habits of habits.h. It preempts
  *                             the tasks before it.
  *   SCOPE:MEMBER+...[:FLAG]   a group for the latest task. SCOPE is "task", "cgroup" for a cgroup
- *                             of that task alone, or "cpu". FLAG is "pinned" or "exclusive".
+ *                             of that task alone, or "cpu". FLAG is "pinned", "exclusive" or
+ *                             "unshared".
  *
  * A MEMBER is an event of known-work.h, or N of them as in "3xloads", but no more than there are
  * general counters. "fill" is as many branches as the group can take. The number in $TRY decides
@@ -124,6 +125,8 @@ static bool add_member(struct group *group, const char *scope, const char *name,
 		attr.pinned = !strcmp(flag, "pinned");
 		attr.exclusive = !strcmp(flag, "exclusive");
 	}
+	if (!strcmp(flag, "unshared"))
+		attr = unshared(attr);
 	attr.inherit = group->inherited;
 	if (attr.inherit)
 		fd = try_event(attr, task->pid, -1, leader);

@@ -41,7 +41,7 @@ int main(void)
 	int below[3], sampler, clearings = watch_for_clearing();
 
 	for (int counter = 0; counter < 3; counter++)
-		below[counter] = open_event_on(attr, -1, 0, -1);
+		below[counter] = open_event_on(unshared(attr), -1, 0, -1);
 	attr.sample_period = 1000;
 	sampler = open_event_on(attr, -1, 0, -1);
 
@@ -55,10 +55,10 @@ int main(void)
 	printf("%lu ", take_count(clearings));
 
 	attr.sample_period = 0;
-	open_event_on(attr, -1, 0, -1);
+	open_event_on(unshared(attr), -1, 0, -1);
 	for (int counter = 0; counter < 3; counter++)
 		close(below[counter]);
-	open_event_on(attr, -1, 0, -1);
+	open_event_on(unshared(attr), -1, 0, -1);
 	printf("%lu\n", take_count(clearings));
 	return 0;
 }

@@ -217,7 +217,7 @@ static void refused_pairs(void)
 	int64_t start;
 
 	for (int i = 0; i < 16; i++)
-		open_event(known_attr(find_known_event("flops"), 0), -1);
+		open_event(unshared(known_attr(find_known_event("flops"), 0)), -1);
 	start = now();
 	for (int i = 0; i < 1000; i++)
 		round_trip();

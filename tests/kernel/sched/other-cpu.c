@@ -106,7 +106,7 @@ static void crowd(void)
 
 	pin(HOME);
 	for (int i = 0; i < 16; i++)
-		fd = open_at_home(branches, -1);
+		fd = open_at_home(unshared(branches), -1);
 	work_on(HOME);
 	work_on(AWAY);
 	show("one of too many", fd);

@@ -25,8 +25,8 @@ static int share_init(struct kunit *test)
 	cpuc->txn_flags = PERF_PMU_TXN_ADD;
 	test->priv = cpuc;
 
-	if (!x86_pmu.cntval_bits || is_hybrid() || is_ht_workaround_enabled())
-		kunit_skip(test, "needs one kind of core, without the HT workaround");
+	if (is_hybrid() || is_ht_workaround_enabled() || x86_pmu_num_counters(NULL) < 6)
+		kunit_skip(test, "needs one kind of core with six counters, and no HT workaround");
 	return 0;
 }
 
@@ -56,6 +56,7 @@ static bool add(struct kunit *test, struct perf_event *event)
 	event->hw.idx = idx;
 	local64_set(&event->hw.prev_count, NEGATIVE);
 	cpuc->event_list[idx] = cpuc->events[idx] = event;
+	cpuc->event_constraint[idx] = &unconstrained;
 	cpuc->sched[idx] = (struct x86_sched_event){ x86_pmu.cntr_mask64, idx };
 	cpuc->n_events++;
 	return false;
@@ -217,8 +218,8 @@ static void only_an_unconstrained_event_borrows_test(struct kunit *test)
 static void an_event_needs_a_counter_once_the_shares_run_out_test(struct kunit *test)
 {
 	for (int i = 0; i <= X86_NR_SHARES; i++) {
-		add_new(test, i, CPU, IN_TURN);
-		KUNIT_EXPECT_EQ(test, add(test, new_event(test, i, CPU, IN_TURN)),
+		add_new(test, i, TASK, FILLING);
+		KUNIT_EXPECT_EQ(test, add(test, new_event(test, i, TASK, FILLING)),
 				i < X86_NR_SHARES);
 	}
 }

@@ -30,7 +30,7 @@ static struct cpu_hw_events {
 	int n_pair, n_txn_pair;
 #else
 	struct x86_sched_event sched[X86_PMC_IDX_MAX];
-	int n_pebs;
+	int n_pebs, shares_used, adding;
 #endif
 	struct { int exclusive_present; } *excl_cntrs;
 	struct pmu *pmu;
@@ -57,6 +57,9 @@ static struct {
 #define x86_pmu_max_num_counters(...)	x86_pmu.nr_general
 #define perf_pmu_disable(pmu)
 #define perf_pmu_enable(pmu)
+#define x86_share_add(...)		0
+#define x86_share_describe(cpuc, n0, n)	(n)
+#define X86_FILLING			1
 #define trace_x86_pmu_refuse(...)
 #define trace_x86_pmu_refuse_enabled()	false
 

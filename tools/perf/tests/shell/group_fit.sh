@@ -72,7 +72,7 @@ weak_parts() {
 
 # The parts leave a pinned event its counter. A group that opens is left as it is.
 weak_and_starved() {
-  local hog="${pmu}/branch-misses,name=hog/uD"
+  local hog="${pmu}/branches,name=hog/uD"
 
   count -e "${hog},{$(misses $((room + 1)))}:W" &&
     [ "$(grep -c -E '^[0-9]+,,m' "${counts}")" = $((room + 1)) ] &&
@@ -103,7 +103,7 @@ is_starved() {
 # A pinned event takes one of the counters that the group needs.
 starved_group() {
   local events
-  events="cs:D,${pmu}/branch-misses,name=hog/uD,{$(misses "${room}")}"
+  events="cs:D,${pmu}/branches,name=hog/uD,{$(misses "${room}")}"
 
   count -e "${events}" && is_starved && ! says 'way is cs' &&
     record -e "${events}" taskset -c "${cpu}" true &&
@@ -112,7 +112,7 @@ starved_group() {
 
 # The split of a group that does not even open leaves the pinned event its counter too.
 split_beside_pinned() {
-  local hog="${pmu}/branch-misses,name=hog/uD"
+  local hog="${pmu}/branches,name=hog/uD"
 
   count -e "${hog},{$(misses 32)}" && count -e "${hog},$(suggested_events)" &&
     ! says 'cannot get its counters'

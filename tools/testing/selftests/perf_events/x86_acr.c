@@ -511,6 +511,8 @@ TEST_F(acr, precise_samples_are_filtered_while_multiplexed)
 		SKIP(return, "precise events do not open");
 	ASSERT_TRUE(join_filter(self, 0));
 	truth = join(self, BRANCHES, 0, 0);
+	/* An event that samples needs a counter to itself. */
+	filler.sample_period = INT32_MAX;
 	for (int i = 0; i < 12; i++)
 		ASSERT_GE(open_event(&filler, 0, self->cpu, -1), 0);
 

@@ -166,7 +166,7 @@ TEST_F(equal_events, mapping_one_gives_it_a_counter_of_its_own)
 		expect_loops(_metadata, fds[i], 2);
 }
 
-/* An event that only counts starts its counter with its low bits at 0, but for the lowest. */
+/* An event that only counts starts its counter with its low 31 bits near 0. */
 TEST_F(equal_events, a_task_does_not_inherit_a_monitors_count)
 {
 	int monitor = open_or_fail(_metadata, branches(), -1, -1), fd;
@@ -213,7 +213,7 @@ TEST_F(equal_events, the_cpus_groups_do_not_take_what_is_left_for_a_task)
 		for (int i = 0; i < self->counters - 1; i++) {
 			int fd;
 
-			/* Each group has one event twice, and two that the other has not. */
+			/* Each group has two kinds of event, which the other has not. */
 			attr.exclude_guest = group;
 			attr.exclude_kernel = i % 2;
 			fd = open_or_fail(_metadata, attr, -1, leader);
