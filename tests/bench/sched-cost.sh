@@ -30,7 +30,7 @@ watched_guest() {
 		echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 		mountpoint -q /sys/fs/bpf || mount -t bpf none /sys/fs/bpf
 		mkdir /sys/fs/cgroup/partner
-		stat="perf stat -o /dev/null -e cycles,instructions $*"
+		stat="perf stat -x, -o /dev/null -e cycles,instructions $*"
 		one="$stat -a --" task="$stat --no-inherit --" cgroup="$stat -a --for-each-cgroup partner --"
 		ten=$one$(printf " $one%.0s" {2..10})
 		for tools in "" "$one" "$one $task" "$one $cgroup" "$ten" "$ten $task" "$ten $cgroup"; do

@@ -38,6 +38,15 @@ static bool is_task_event(struct perf_event *event)
 	return event->attach_state & PERF_ATTACH_TASK;
 }
 
+static bool is_cpu_wide(struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp)
+		return false;
+#endif
+	return !is_task_event(event);
+}
+
 /* A mapped event is read with RDPMC, so the counter has to hold its count alone. */
 static bool may_share(struct perf_event *event)
 {
@@ -67,14 +76,37 @@ static __always_inline bool may_have_equal(struct cpu_hw_events *cpuc, struct pe
 	return cpuc->config_hashes & config_hash(event);
 }
 
-/* Whether a CPU's event runs must not depend on the task, so it follows no task's. */
-static struct perf_event *find_owner(struct cpu_hw_events *cpuc, struct perf_event *event)
+/* The CPU-wide events that keep the counter of @owner on: itself, and those in their turn. */
+static int nr_cpu_wide(struct perf_event *owner)
+{
+	struct x86_share *share = owner->pmu_private;
+	struct perf_event *follower;
+	int nr = is_cpu_wide(owner);
+
+	if (share) {
+		list_for_each_entry(follower, &share->followers[X86_CPU_IN_TURN], active_entry)
+			nr += is_cpu_wide(follower);
+	}
+	return nr;
+}
+
+/* Scaling assumes that whether @event runs does not depend on a task or a cgroup within it. */
+static bool may_follow(struct perf_event *event, struct perf_event *owner, bool filling)
+{
+	if (is_task_event(event))
+		return true;
+
+	return !is_task_event(owner) && (!filling || !is_cpu_wide(event) || nr_cpu_wide(owner));
+}
+
+static struct perf_event *find_owner(struct cpu_hw_events *cpuc, struct perf_event *event,
+				     bool filling)
 {
 	for (int i = 0; i < cpuc->n_events; i++) {
 		struct perf_event *owner = cpuc->event_list[i];
 
 		if (count_alike(owner, event) && may_share(owner) &&
-		    (is_task_event(event) || !is_task_event(owner)))
+		    may_follow(event, owner, filling))
 			return owner;
 	}
 	return NULL;
@@ -170,7 +202,7 @@ static noinline bool follow(struct cpu_hw_events *cpuc, struct perf_event *event
 	    (is_ht_workaround_enabled() && !(cpuc->adding & X86_FILLING)))
 		return false;
 
-	owner = find_owner(cpuc, event);
+	owner = find_owner(cpuc, event, cpuc->adding & X86_FILLING);
 	if (!owner)
 		return false;
 
@@ -205,17 +237,36 @@ static int nr_all_followers(struct cpu_hw_events *cpuc, enum x86_standing standi
 	return nr;
 }
 
-/* Of k equal events, k - 1 would be on general counters. A group that fills may borrow those. */
-static int nr_to_lend(struct cpu_hw_events *cpuc)
+/* The counters of the CPU's groups that fill */
+static int nr_borrowed(struct cpu_hw_events *cpuc)
 {
-	return max(nr_all_followers(cpuc, X86_CPU_IN_TURN) - cpuc->nr_borrowed, 0);
+	int nr = 0;
+
+	for (int i = 0; i < cpuc->n_events; i++) {
+		struct perf_event *event = cpuc->event_list[i];
+
+		nr += event->group_leader->fills && !is_task_event(event);
+	}
+	return nr;
+}
+
+/* The counters that the CPU's followers reserve, and that nobody has borrowed */
+static int nr_idle(struct cpu_hw_events *cpuc)
+{
+	int saved = nr_all_followers(cpuc, X86_CPU_IN_TURN);
+
+	/* The CPU's groups that fill come after all those in their turn. */
+	if (!saved || cpuc->adding == X86_CPU_IN_TURN)
+		return saved;
+
+	return max(saved - nr_borrowed(cpuc), 0);
 }
 
 /* As in collect_event(), where the followers would count if they did not share. */
 static bool all_are_reserved(struct cpu_hw_events *cpuc, struct perf_event *event)
 {
 	return !is_metric_event(event) &&
-	       cpuc->n_events + nr_to_lend(cpuc) + nr_all_followers(cpuc, X86_TASK_IN_TURN) >=
+	       cpuc->n_events + nr_idle(cpuc) + nr_all_followers(cpuc, X86_TASK_IN_TURN) >=
 	       x86_pmu_num_counters(cpuc->pmu) + x86_pmu_num_counters_fixed(cpuc->pmu) +
 	       cpuc->n_metric;
 }
@@ -226,11 +277,9 @@ int x86_share_add(struct cpu_hw_events *cpuc, struct perf_event *event)
 	cpuc->adding = (is_task_event(event) ? X86_TASK_IN_TURN : X86_CPU_IN_TURN) |
 		       event->group_leader->fills;
 
-	/* The CPU's groups always go on together, and those that fill come last. */
-	if (cpuc->adding == X86_CPU_IN_TURN) {
+	/* The CPU's groups always go on together, and so are about to be tried anew. */
+	if (cpuc->adding == X86_CPU_IN_TURN)
 		cpuc->cpu_group_refused = false;
-		cpuc->nr_borrowed = 0;
-	}
 
 	cpuc->nr_vacant = -1;
 	if (cpuc->shares_used && !(cpuc->adding & X86_FILLING) && all_are_reserved(cpuc, event))
@@ -239,7 +288,6 @@ int x86_share_add(struct cpu_hw_events *cpuc, struct perf_event *event)
 	if (may_have_equal(cpuc, event) && follow(cpuc, event))
 		return 1;
 
-	cpuc->nr_borrowed += cpuc->adding == X86_CPU_FILLING;
 	cpuc->config_hashes |= config_hash(event);
 	return 0;
 }
@@ -345,7 +393,7 @@ static bool cpu_group_waits(struct cpu_hw_events *cpuc)
 /* What the CPU's groups save is not left over while one of them waits. */
 int x86_share_nr_withheld(struct cpu_hw_events *cpuc)
 {
-	return cpuc->shares_used && cpu_group_waits(cpuc) ? nr_to_lend(cpuc) : 0;
+	return cpuc->shares_used && cpu_group_waits(cpuc) ? nr_idle(cpuc) : 0;
 }
 
 /**
@@ -363,7 +411,7 @@ int x86_share_describe(struct cpu_hw_events *cpuc, int n0, int n)
 {
 	u64 general = hybrid(cpuc->pmu, cntr_mask64);
 	struct x86_sched_event *sched = cpuc->sched;
-	int borrowed = cpuc->nr_borrowed, end = n;
+	int borrowed, end = n;
 
 	/* A borrower has to fit wherever a task's events would push the lender. */
 	for (int i = n0; i < n && cpuc->adding == X86_CPU_FILLING; i++) {
@@ -373,6 +421,7 @@ int x86_share_describe(struct cpu_hw_events *cpuc, int n0, int n)
 	if (cpuc->adding & X86_FILLING)
 		return n;
 
+	borrowed = cpuc->adding == X86_TASK_IN_TURN ? nr_borrowed(cpuc) : 0;
 	for (int i = 0; i < n; i++) {
 		struct x86_share *share = cpuc->event_list[i]->pmu_private;
 		int nr, lent;
@@ -445,7 +494,7 @@ static noinline int find_room(struct cpu_hw_events *cpuc, struct perf_event *lea
 		if (!needs_counter(cpuc, event))
 			continue;
 
-		owner = may_share(event) ? find_owner(cpuc, event) : NULL;
+		owner = may_share(event) ? find_owner(cpuc, event, true) : NULL;
 		if (owner && is_crowded(owner, event))
 			return -ENOSPC;
 
@@ -478,6 +527,26 @@ static int room_for_task(struct cpu_hw_events *cpuc, struct perf_event *leader)
 	return find_room(cpuc, leader, cpuc->nr_vacant);
 }
 
+/*
+ * Of k equal events, k - 1 would be on general counters, which a group that fills may
+ * borrow. A CPU-wide one must not run on account of a cgroup's events.
+ */
+static int nr_to_lend(struct cpu_hw_events *cpuc, struct perf_event *leader)
+{
+	int saved = 0;
+
+	if (!may_share(leader))
+		return 0;
+
+	for (unsigned long used = cpuc->shares_used; used; used &= used - 1) {
+		struct x86_share *share = &cpuc->shares[__ffs(used)];
+
+		saved += is_cpu_wide(leader) ? max(nr_cpu_wide(share->owner) - 1, 0) :
+					       nr_followers(share, X86_CPU_IN_TURN);
+	}
+	return saved ? max(saved - nr_borrowed(cpuc), 0) : 0;
+}
+
 /* pmu::room_by_sharing() */
 int x86_share_room(struct perf_event *leader)
 {
@@ -487,7 +556,7 @@ int x86_share_room(struct perf_event *leader)
 	if (is_task_event(leader))
 		return room_for_task(cpuc, leader);
 
-	room = find_room(cpuc, leader, may_share(leader) ? nr_to_lend(cpuc) : 0);
+	room = find_room(cpuc, leader, nr_to_lend(cpuc, leader));
 	cpuc->cpu_group_refused |= room <= 0;
 	return room;
 }

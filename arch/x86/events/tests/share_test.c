@@ -199,6 +199,19 @@ static void followers_in_their_turn_reserve_counters_test(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, nr_to_place(cpuc), 3);
 }
 
+static void a_borrower_that_has_left_returns_its_counter_test(struct kunit *test)
+{
+	struct cpu_hw_events *cpuc = test->priv;
+
+	add_new(test, BRANCHES, CPU, IN_TURN);
+	add_new(test, BRANCHES, CPU, IN_TURN);
+	add_new(test, MISSES, CPU, FILLING);
+	cpuc->n_events--;
+
+	add_new(test, BRANCHES, TASK, IN_TURN);
+	KUNIT_EXPECT_EQ(test, nr_to_place(cpuc), 3);
+}
+
 static void only_an_unconstrained_event_borrows_test(struct kunit *test)
 {
 	struct cpu_hw_events *cpuc = test->priv;
@@ -231,6 +244,7 @@ static struct kunit_case share_cases[] = {
 	KUNIT_CASE(heir_takes_the_owners_place_test),
 	KUNIT_CASE(refused_group_leaves_no_share_test),
 	KUNIT_CASE(followers_in_their_turn_reserve_counters_test),
+	KUNIT_CASE(a_borrower_that_has_left_returns_its_counter_test),
 	KUNIT_CASE(only_an_unconstrained_event_borrows_test),
 	KUNIT_CASE(an_event_needs_a_counter_once_the_shares_run_out_test),
 	{}
