@@ -171,7 +171,8 @@ static void make_equal(struct perf_event_attr *attr, const struct slot *other)
 	attr->type = other->attr.type;
 	attr->config = other->attr.config;
 	attr->config1 = other->attr.config1;
-	attr->config2 = attr->precise_ip = 0;
+	attr->config2 = 0;
+	attr->precise_ip = 0;
 	attr->exclude_kernel = other->attr.exclude_kernel;
 }
 

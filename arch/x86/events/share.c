@@ -348,12 +348,14 @@ bool x86_share_leave(struct cpu_hw_events *cpuc, struct perf_event *event)
 {
 	struct x86_share *share = event->pmu_private;
 
-	if (event != share->owner)
-		unfollow(event, share);
-	else if (cpuc->txn_flags & PERF_PMU_TXN_ADD)
-		return false;	/* Its group was refused, and has all of its followers. */
-	else
+	/* The owner's group was refused. Its followers are of that group, and leave too. */
+	if (event == share->owner && (cpuc->txn_flags & PERF_PMU_TXN_ADD))
+		return false;
+
+	if (event == share->owner)
 		hand_over(cpuc, share, find_heir(share));
+	else
+		unfollow(event, share);
 
 	end_share_if_alone(cpuc, share);
 	perf_event_update_userpage(event);

@@ -57,7 +57,7 @@ static double percent_counted(int fd, unsigned long branches)
 static double unmoved(void)
 {
 	struct perf_event_attr mapped = raw(INTEL_MISSES), precise = raw(INTEL_MISSES);
-	int victim;
+	int victim, fd;
 
 	precise.precise_ip = 1;
 	victim = open_on_cpu(unshared(precise));
@@ -66,7 +66,8 @@ static double unmoved(void)
 
 	mapped.disabled = 1;
 	open_event(raw(INTEL_LOADS), -1);
-	if (mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, open_event(mapped, -1), 0) == MAP_FAILED)
+	fd = open_event(mapped, -1);
+	if (mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0) == MAP_FAILED)
 		err(1, "mmap");
 
 	branch(1000000);

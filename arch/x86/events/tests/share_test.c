@@ -55,7 +55,8 @@ static bool add(struct kunit *test, struct perf_event *event)
 
 	event->hw.idx = idx;
 	local64_set(&event->hw.prev_count, NEGATIVE);
-	cpuc->event_list[idx] = cpuc->events[idx] = event;
+	cpuc->event_list[idx] = event;
+	cpuc->events[idx] = event;
 	cpuc->event_constraint[idx] = &unconstrained;
 	cpuc->sched[idx] = (struct x86_sched_event){ x86_pmu.cntr_mask64, idx };
 	cpuc->n_events++;

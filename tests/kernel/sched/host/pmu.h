@@ -58,7 +58,7 @@ static struct {
 #define perf_pmu_disable(pmu)
 #define perf_pmu_enable(pmu)
 #define x86_share_add(...)		0
-#define x86_share_describe(cpuc, n0, n)	(n)
+#define x86_share_describe(...)		0
 #define X86_FILLING			1
 #define trace_x86_pmu_refuse(...)
 #define trace_x86_pmu_refuse_enabled()	false
