@@ -38,13 +38,18 @@ static bool is_task_event(struct perf_event *event)
 	return event->attach_state & PERF_ATTACH_TASK;
 }
 
-static bool is_cpu_wide(struct perf_event *event)
+static void *cgroup_of(struct perf_event *event)
 {
 #ifdef CONFIG_CGROUP_PERF
-	if (event->cgrp)
-		return false;
+	return event->cgrp;
+#else
+	return NULL;
 #endif
-	return !is_task_event(event);
+}
+
+static bool is_cpu_wide(struct perf_event *event)
+{
+	return !is_task_event(event) && !cgroup_of(event);
 }
 
 /* A mapped event is read with RDPMC, so the counter has to hold its count alone. */
@@ -500,8 +505,9 @@ static noinline int find_room(struct cpu_hw_events *cpuc, struct perf_event *lea
 		if (owner && is_crowded(owner, event))
 			return -ENOSPC;
 
-		/* Behind a CPU that takes turns, a task's equal events take turns too. */
-		if (owner && !(is_task_event(owner) && cpu_group_waits(cpuc)))
+		/* Behind a CPU that takes turns, a task's flexible events take turns too. */
+		if (owner && (!is_task_event(owner) || owner->group_leader->attr.pinned ||
+			      !cpu_group_waits(cpuc)))
 			sharing = true;
 		else if (--spare < 0)
 			return 0;
@@ -549,6 +555,61 @@ static int nr_to_lend(struct cpu_hw_events *cpuc, struct perf_event *leader)
 	return saved ? max(saved - nr_borrowed(cpuc), 0) : 0;
 }
 
+/* The flexible events of the cgroup that has most. The tree has a cgroup's groups in a row. */
+static int most_of_a_cgroup(struct perf_event_context *ctx, struct pmu *pmu)
+{
+	struct rb_node *node;
+	void *cgroup = NULL;
+	int nr = 0, most = 0;
+
+	for (node = rb_first(&ctx->flexible_groups.tree); node; node = rb_next(node)) {
+		struct perf_event *leader = rb_entry(node, struct perf_event, group_node);
+
+		if (leader->pmu_ctx->pmu != pmu || !cgroup_of(leader))
+			continue;
+
+		nr = (cgroup_of(leader) == cgroup ? nr : 0) + 1 + leader->nr_siblings;
+		cgroup = cgroup_of(leader);
+		most = max(most, nr);
+	}
+	return most;
+}
+
+/*
+ * Are there so few kinds of event in the CPU's context that sharing lets all its groups run?
+ * If it let a CPU-wide group run in some cgroups only, that group's scaled count would be
+ * biased. So with cgroups, the turn must have room for each kind beside the cgroup's own.
+ */
+static bool has_few_kinds(struct perf_event_context *ctx, struct pmu *pmu)
+{
+	int kinds = 0, pinned = 0, most_siblings = 0;
+	bool cgroups = false, exclusive = false;
+	struct perf_event *event;
+	u64 hashes = 0;
+
+	list_for_each_entry(event, &ctx->event_list, event_entry) {
+		if (event->pmu != pmu)
+			continue;
+
+		cgroups |= !is_cpu_wide(event);
+		exclusive |= event->group_leader->attr.exclusive;
+		most_siblings = max(most_siblings, event->group_leader->nr_siblings);
+		if (event->group_leader->attr.pinned)
+			pinned++;
+		else if (may_share(event))
+			hashes |= config_hash(event);
+		else
+			kinds += !is_topdown_event(event);
+	}
+
+	kinds += hweight64(hashes);
+	if (cgroups)
+		kinds += most_of_a_cgroup(ctx, pmu) + most_siblings + pinned;
+
+	/* A fixed counter is likely to take one of them. */
+	return !exclusive && kinds <= x86_pmu_num_counters(pmu) + !!x86_pmu_num_counters_fixed(pmu);
+}
+
 /* pmu::room_by_sharing() */
 int x86_share_room(struct perf_event *leader)
 {
@@ -558,7 +619,12 @@ int x86_share_room(struct perf_event *leader)
 	if (is_task_event(leader))
 		return room_for_task(cpuc, leader);
 
-	room = find_room(cpuc, leader, nr_to_lend(cpuc, leader));
+	if (cpuc->kinds_generation != leader->ctx->generation) {
+		cpuc->kinds_generation = leader->ctx->generation;
+		cpuc->few_kinds = has_few_kinds(leader->ctx, cpuc->pmu);
+	}
+
+	room = cpuc->few_kinds ? find_room(cpuc, leader, nr_to_lend(cpuc, leader)) : -ENOSPC;
 	cpuc->cpu_group_refused |= room <= 0;
 	return room;
 }
