@@ -585,7 +585,7 @@ static bool has_few_kinds(struct perf_event_context *ctx, struct pmu *pmu)
 	int kinds = 0, pinned = 0, most_siblings = 0;
 	bool cgroups = false, exclusive = false;
 	struct perf_event *event;
-	u64 hashes = 0;
+	u64 hashes = 0, pair_hashes = 0;
 
 	list_for_each_entry(event, &ctx->event_list, event_entry) {
 		if (event->pmu != pmu)
@@ -600,9 +600,12 @@ static bool has_few_kinds(struct perf_event_context *ctx, struct pmu *pmu)
 			hashes |= config_hash(event);
 		else
 			kinds += !is_topdown_event(event);
+
+		if (is_counter_pair(&event->hw))
+			pair_hashes |= config_hash(event);
 	}
 
-	kinds += hweight64(hashes);
+	kinds += hweight64(hashes) + hweight64(pair_hashes);
 	if (cgroups)
 		kinds += most_of_a_cgroup(ctx, pmu) + most_siblings + pinned;
 
