@@ -207,6 +207,11 @@ static noinline bool follow(struct cpu_hw_events *cpuc, struct perf_event *event
 	    (is_ht_workaround_enabled() && !(cpuc->adding & X86_FILLING)))
 		return false;
 
+	/* Nobody gains if the CPU's list has too many kinds of event to fill a turn. */
+	if (cpuc->adding == X86_CPU_IN_TURN && !cpuc->few_kinds &&
+	    cpuc->kinds_generation == event->ctx->generation)
+		return false;
+
 	owner = find_owner(cpuc, event, cpuc->adding & X86_FILLING);
 	if (!owner)
 		return false;

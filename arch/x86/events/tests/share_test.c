@@ -11,6 +11,8 @@
 /* A counter that has not overflowed */
 #define NEGATIVE	(~0ULL)
 
+static struct perf_event_context context = { .generation = 1 };
+
 enum scope { CPU, TASK };
 enum turn { IN_TURN, FILLING };
 
@@ -37,6 +39,7 @@ static struct perf_event *new_event(struct kunit *test, u64 config, enum scope s
 
 	KUNIT_ASSERT_NOT_NULL(test, event);
 	event->group_leader = event;
+	event->ctx = &context;
 	event->group_caps = PERF_EV_CAP_SHARE;
 	event->attach_state = scope == TASK ? PERF_ATTACH_TASK : 0;
 	event->fills = turn == FILLING;
