@@ -19,7 +19,7 @@ static DEFINE_PER_CPU(struct x86_share, x86_shares[X86_NR_SHARES]);
 
 void x86_share_prepare_cpu(int cpu)
 {
-	per_cpu(cpu_hw_events, cpu).shares = per_cpu(x86_shares, cpu);
+	per_cpu(cpu_hw_events, cpu).shares = per_cpu_ptr(&x86_shares[0], cpu);
 }
 
 /* Only an event that is no more than a select and a counter can share them. */
