@@ -10,6 +10,10 @@ perf_vm=$root/scripts/perf-vm
 programs=$build/programs
 selftests=$build/selftests
 with_sample_rate=$root/tests/lib/with-sample-rate
+
+# The lockup detector preempts even a real-time task, every 4 seconds. This leaves the first 24 free of that.
+no_preemption=(--append watchdog_thresh=60)
+
 # Where our kernel and perf are built. Under "make coverage", $COVERAGE is the folder that collects the counts.
 our_build=$build${COVERAGE:+/coverage}
 read_cpus
