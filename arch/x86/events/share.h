@@ -32,12 +32,17 @@ struct x86_share {
 
 #define X86_NR_SHARES	16
 
+/* share.c */
 void x86_share_prepare_cpu(int cpu);
-void x86_share_init_event(struct perf_event *event);
-int x86_share_add(struct cpu_hw_events *cpuc, struct perf_event *event);
+bool x86_share_follow(struct cpu_hw_events *cpuc, struct perf_event *event,
+		      struct perf_event *owner);
 bool x86_share_leave(struct cpu_hw_events *cpuc, struct perf_event *event);
 void x86_share_read(struct perf_event *event);
 void x86_share_mapped(struct perf_event *event);
+
+/* share_sched.c */
+void x86_share_init_event(struct perf_event *event);
+int x86_share_add(struct cpu_hw_events *cpuc, struct perf_event *event);
 int x86_share_describe(struct cpu_hw_events *cpuc, int n0, int n);
 int x86_share_nr_withheld(struct cpu_hw_events *cpuc);
 int x86_share_room(struct perf_event *leader);

@@ -31,6 +31,9 @@ static void other_task(struct _test_data_two_tasks *self)
 	char byte;
 
 	close(self->there[1]);
+
+	/* With a period, each of the equal events needs a counter of its own. */
+	attr.sample_period = 1ULL << 40;
 	for (int i = 0; i < self->counters; i++)
 		open_event(&attr, 0, -1, -1);
 
