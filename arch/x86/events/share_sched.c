@@ -192,6 +192,9 @@ int x86_share_add(struct cpu_hw_events *cpuc, struct perf_event *event)
 	if (cpuc->shares_used && !(cpuc->adding & X86_FILLING) && all_are_reserved(cpuc, event))
 		return -EINVAL;
 
+	if (!may_share(event))
+		return 0;
+
 	if (may_have_equal(cpuc, event) && follow(cpuc, event))
 		return 1;
 
