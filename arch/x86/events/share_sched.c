@@ -453,40 +453,48 @@ static bool has_few_kinds(struct cpu_hw_events *cpuc, struct perf_event_context 
 	       demand_fits(&demand, &ctx->flexible_groups, cpuc->pmu);
 }
 
-/* The most counters that a task has pinned here. That is forgotten once no task has events. */
-static int most_pinned_of_task(struct cpu_hw_events *cpuc)
+static int nr_pinned_of_task(struct cpu_hw_events *cpuc)
 {
 	struct perf_event_pmu_context *epc = this_cpu_context(cpuc)->task_epc;
 	struct perf_event *leader, *event;
 	int nr = 0;
 
 	if (!epc)
-		return atomic_read(&cpuc->pmu->nr_task_contexts) ? cpuc->most_pinned_of_task : 0;
+		return 0;
 
 	list_for_each_entry(leader, &epc->pinned_active, active_list) {
 		for (event = leader; event; event = next_member(event, leader))
 			nr += needs_counter(cpuc, event) ? 1 + is_counter_pair(&event->hw) : 0;
 	}
-	return max(nr, cpuc->most_pinned_of_task);
+	return nr;
+}
+
+static void update_few_kinds(struct cpu_hw_events *cpuc, struct perf_event_context *ctx)
+{
+	int pinned = nr_pinned_of_task(cpuc);
+
+	if (cpuc->kinds_generation == ctx->generation && pinned <= cpuc->most_pinned_of_task)
+		return;
+
+	/* While the CPU keeps its events, another task like the last may well come. */
+	if (!atomic_read(&cpuc->pmu->nr_task_contexts))
+		cpuc->most_pinned_of_task = 0;
+
+	cpuc->most_pinned_of_task = max(cpuc->most_pinned_of_task, pinned);
+	cpuc->kinds_generation = ctx->generation;
+	cpuc->few_kinds = has_few_kinds(cpuc, ctx);
 }
 
 /* pmu::room_by_sharing() */
 int x86_share_room(struct perf_event *leader)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-	int room, pinned;
+	int room;
 
 	if (is_task_event(leader))
 		return room_for_task(cpuc, leader);
 
-	pinned = most_pinned_of_task(cpuc);
-	if (cpuc->kinds_generation != leader->ctx->generation ||
-	    cpuc->most_pinned_of_task != pinned) {
-		cpuc->kinds_generation = leader->ctx->generation;
-		cpuc->most_pinned_of_task = pinned;
-		cpuc->few_kinds = has_few_kinds(cpuc, leader->ctx);
-	}
-
+	update_few_kinds(cpuc, leader->ctx);
 	room = cpuc->few_kinds ? find_room(cpuc, leader, nr_to_lend(cpuc, leader)) : -ENOSPC;
 	cpuc->cpu_group_refused |= room <= 0;
 	return room;

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * shared-neighbours CASE: events that the sharing of a counter by others could harm. Each case
- * prints a percentage. The first two are for Sapphire Rapids, and the others for Zen 4.
+ * prints a percentage. The first three are for Sapphire Rapids, and the others for Zen 4.
  */
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "../../never-worse/known-work.h"
 #include "open-event.h"
+#include "rdpmc.h"
 #include "rotation.h"
 
 #define INSTRUCTIONS	0xc0
@@ -89,6 +91,34 @@ static double moved_group(void)
 	return percent_counted(open_event(raw(INTEL_BRANCHES), -1), 10000000);
 }
 
+/* The counter of a precise event is reloaded after it has been throttled. Returns the drops. */
+static double throttled_page(void)
+{
+	struct perf_event_attr attr = raw(INSTRUCTIONS);
+	uint64_t count, highest = 0;
+	const int reads = 4000;
+	int drops = 0;
+	void *page;
+
+	attr.precise_ip = 1;
+	attr.sample_period = 20000;
+	attr.wakeup_events = 1;
+	page = mmap(NULL, 9 * getpagesize(), PROT_READ, MAP_SHARED, open_event(attr, -1), 0);
+	if (page == MAP_FAILED)
+		err(1, "mmap");
+
+	for (int i = 0; i < reads; i++) {
+		branch(1000);
+		if (!read_user_page(page, &count))
+			continue;
+		drops += count < highest;
+		highest = count > highest ? count : highest;
+	}
+	if (!highest)
+		errx(1, "RDPMC is never allowed");
+	return 100.0 * drops / reads;
+}
+
 /* A task's pinned group fits only on counters that are reserved. Returns the CPU's least share. */
 static double pinned_on_reserved(void)
 {
@@ -120,6 +150,34 @@ static double pinned_on_reserved(void)
 			least = 100.0 * reading.running / reading.enabled;
 	}
 	return least;
+}
+
+/* Three of the CPU's groups take turns. Returns the share of one between jobs that pin events. */
+static double between_jobs(void)
+{
+	struct perf_event_attr pinned = raw(AMD_MISSES);
+	struct reading before, after;
+	int fd;
+
+	for (int i = 0; i < 3; i++) {
+		fd = open_on_cpu(raw(AMD_BRANCHES));
+		open_event_on(raw(INSTRUCTIONS), -1, 0, fd);
+		open_event_on(raw(INSTRUCTIONS | THRESHOLD(1)), -1, 0, fd);
+	}
+	if (!fork()) {
+		pinned.pinned = 1;
+		fd = open_event(pinned, -1);
+		open_event(raw(AMD_MISSES), fd);
+		branch(1000000);
+		_exit(0);
+	}
+	wait(NULL);
+	usleep(100000);
+
+	before = take_reading(fd);
+	branch(30000000);
+	after = take_reading(fd);
+	return 100.0 * (after.running - before.running) / (after.enabled - before.enabled);
 }
 
 /* Move this task to a new cgroup that has a pinned event. */
@@ -175,6 +233,7 @@ static const struct {
 	double (*run)(void);
 } cases[] = {
 	{ "unmoved", unmoved }, { "moved-group", moved_group },
+	{ "throttled-page", throttled_page }, { "between-jobs", between_jobs },
 	{ "pinned-on-reserved", pinned_on_reserved }, { "beside-cgroups", beside_cgroups },
 };
 
