@@ -137,6 +137,8 @@ TEST_F(idle_pmu, running_events_stay_put)
 
 	if (may_have_ht_workaround())
 		SKIP(return, "events are repacked for the sake of the sibling thread");
+	if (!access("/sys/bus/event_source/devices/cpu/allow_tsx_force_abort", F_OK))
+		SKIP(return, "events are repacked to leave counter 3 to TSX");
 
 	ASSERT_GE(counter, 0);
 	close_mapped(first);
