@@ -20,12 +20,14 @@ END
 
 # judge_kit CPU: four checks of the run in this folder, which is that of $side
 judge_kit() {
-	local report
+	local report probes=9
 
+	# Family 10h lacks the events of three probes.
+	[ "$1" != k10 ] || probes=6
 	report=$(cat perf-x86-report.txt)
 	equals "$1, $side: the kernel has no warning" '' "$(select_lines '^perf-vm: kernel' notices)"
 	check "$1, $side: every setting is as before" cmp before after
-	between "$1, $side: probes that agree with the model" 9 100 "$(count ^agrees <<<"$report")"
+	between "$1, $side: probes that agree with the model" "$probes" 100 "$(count ^agrees <<<"$report")"
 	if [ "$side" = patched ]; then
 		lacks "$1, $side: no result is wrong" '^(differs|wrong|fails)' "$report"
 	else
